@@ -1,0 +1,114 @@
+//! A benchmark: frames, what is in them, and the questions asked about them.
+
+mod frame;
+mod geometry;
+mod item;
+mod mask;
+
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use frame::{CheckAnswer, Frame, Hand, ImageRef, Region, RegionKind, RegionSource, Votes};
+pub use geometry::{Point, Rect};
+pub use item::{ArrowAim, ChoiceItem, Cue, CueKind, CueTarget, CvsItem, PairedItem, Review, set, task};
+pub use mask::Mask;
+
+/// One benchmark. Its images are stored apart from it, by content hash.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Bundle {
+    /// Names the bundle in URLs and runs. Opening a bundle replaces an open one with the same id.
+    pub id: String,
+    pub title: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub description: String,
+    /// True when the frames are drawings and not operative video.
+    #[serde(default)]
+    pub synthetic: bool,
+    /// Who made the data, and under which licence.
+    #[serde(default)]
+    pub credits: Vec<Credit>,
+    #[serde(default)]
+    pub synonyms: Synonyms,
+    /// Frames by name, such as `164_2700.jpg`.
+    #[serde(default)]
+    pub frames: BTreeMap<String, Frame>,
+    #[serde(default)]
+    pub pairs: Vec<PairedItem>,
+    #[serde(default)]
+    pub choices: Vec<ChoiceItem>,
+    #[serde(default)]
+    pub cvs: Vec<CvsItem>,
+}
+
+impl Bundle {
+    /// Every image the bundle refers to: plain frames, then each frame's ready-drawn cue images.
+    pub fn images(&self) -> impl Iterator<Item = &ImageRef> {
+        self.frames.values().flat_map(|frame| frame.image.iter().chain(frame.cue_images.values()))
+    }
+
+    /// The sets that hold pairs, with their sizes. `test` comes first and `train` last.
+    pub fn pair_sets(&self) -> Vec<(String, usize)> {
+        let mut sizes: BTreeMap<&str, usize> = BTreeMap::new();
+        for item in &self.pairs {
+            *sizes.entry(&item.set).or_default() += 1;
+        }
+        let mut sets: Vec<(String, usize)> = sizes.into_iter().map(|(name, size)| (name.to_owned(), size)).collect();
+        sets.sort_by_key(|(name, _)| (name != set::TEST, name == set::TRAIN));
+        sets
+    }
+
+    pub fn video_of(&self, frame: &str) -> Option<&str> {
+        self.frames.get(frame)?.video.as_deref()
+    }
+
+    /// Adds a credit unless one with its title is there.
+    pub fn credit(&mut self, credit: Credit) {
+        if self.credits.iter().all(|known| known.title != credit.title) {
+            self.credits.push(credit);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Credit {
+    pub title: String,
+    pub authors: String,
+    pub licence: String,
+    /// A paper or a home page. Shown as text, never fetched.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+}
+
+/// Other names for a label: `"clipper": ["clip applier"]`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Synonyms(pub BTreeMap<String, Vec<String>>);
+
+impl Synonyms {
+    /// Everyday names for the labels of laparoscopic cholecystectomy.
+    pub fn cholecystectomy() -> Self {
+        let table: [(&str, &[&str]); 10] = [
+            (
+                "calot_triangle",
+                &["hepatocystic triangle", "Calot's triangle", "triangle of Calot", "cystohepatic triangle"],
+            ),
+            ("cystic_plate", &["gallbladder bed", "liver bed", "gallbladder fossa"]),
+            ("gallbladder", &["gall bladder"]),
+            ("grasper", &["grasping forceps"]),
+            ("clipper", &["clip applier", "clip applicator"]),
+            ("hook", &["hook cautery", "L-hook", "hook electrode"]),
+            ("bipolar", &["bipolar forceps"]),
+            ("irrigator", &["suction irrigator"]),
+            ("coagulate", &["cauterize", "cauterise"]),
+            ("zero", &["none"]),
+        ];
+        Self(
+            table
+                .iter()
+                .map(|(label, names)| (label.to_string(), names.iter().map(|name| name.to_string()).collect()))
+                .collect(),
+        )
+    }
+}

@@ -1,0 +1,1 @@
+//! A train split for fine-tuning.

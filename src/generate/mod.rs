@@ -1,0 +1,4 @@
+//! Benchmarks made by the project: the phantom, and questions from labelled scenes.
+
+pub mod pairs;
+pub mod phantom;

@@ -1,0 +1,1 @@
+//! Paired questions from labelled scenes.

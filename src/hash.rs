@@ -1,0 +1,101 @@
+//! Content hashes: the names of stored images and of requests.
+
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+/// A SHA-256 digest in lower-case hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+pub struct Sha256Hex(String);
+
+impl Sha256Hex {
+    pub fn of(bytes: impl AsRef<[u8]>) -> Self {
+        Self(hex::encode(Sha256::digest(bytes)))
+    }
+
+    /// Hashes a sequence of fields. Each is prefixed by its length, so no two sequences collide.
+    pub fn of_fields<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> Self {
+        let mut hasher = Sha256::new();
+        for field in fields {
+            hasher.update((field.as_ref().len() as u64).to_le_bytes());
+            hasher.update(field);
+        }
+        Self(hex::encode(hasher.finalize()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// The first 48 bits, enough for an id in a URL.
+    pub fn short(&self) -> &str {
+        &self.0[..12]
+    }
+
+    /// The first 64 bits, as a seed.
+    pub fn seed(&self) -> u64 {
+        u64::from_str_radix(&self.0[..16], 16).unwrap_or_default()
+    }
+}
+
+impl TryFrom<String> for Sha256Hex {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            Ok(Self(text.to_ascii_lowercase()))
+        } else {
+            Err("a SHA-256 hash is 64 hexadecimal digits".to_owned())
+        }
+    }
+}
+
+impl fmt::Display for Sha256Hex {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+/// Seeded randomness that is the same on 32-bit (the page) and 64-bit (the command line) targets.
+///
+/// `fastrand`'s own `usize`, `shuffle` and `choice` draw differently on the two.
+#[derive(Clone, Debug)]
+pub struct Dice(fastrand::Rng);
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self(fastrand::Rng::with_seed(seed))
+    }
+
+    /// Dice for one named purpose, independent of those for any other.
+    pub fn for_purpose(seed: u64, purpose: &str) -> Self {
+        Self::new(Sha256Hex::of_fields([&seed.to_le_bytes(), purpose.as_bytes()]).seed())
+    }
+
+    /// Uniform in `0..count`; 0 when `count` is 0.
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0.u64(0..(count as u64).max(1)) as usize
+    }
+
+    /// Uniform in `0.0..1.0`.
+    pub fn unit(&mut self) -> f64 {
+        (self.0.u64(..) >> 11) as f64 / (1u64 << 53) as f64
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.unit() < probability
+    }
+
+    pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> Option<&'a T> {
+        choices.get(self.below(choices.len()))
+    }
+
+    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+}

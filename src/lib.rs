@@ -1,0 +1,14 @@
+//! Trocar shows whether a vision-language model really sees a surgical scene.
+//!
+//! Everything but `browser`, `render` and `ui` builds natively; `docs/architecture.md` has the map.
+
+pub mod audit;
+pub mod bundle;
+pub mod cue;
+pub mod export;
+pub mod generate;
+pub mod hash;
+pub mod model;
+pub mod reading;
+pub mod render;
+pub mod text;

@@ -1,0 +1,80 @@
+//! What a responder is asked. It holds no answer, file name or tag.
+
+use std::rc::Rc;
+
+use image::RgbImage;
+
+use crate::cue::Picture;
+
+/// One user turn, with images by reference. It is cheap to plan, hash and keep.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Prompt {
+    pub system: Option<String>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Text(String),
+    Picture(Picture),
+}
+
+impl Prompt {
+    /// An image, if there is one, and then a question.
+    pub fn ask(picture: Option<&Picture>, text: String) -> Self {
+        let parts = picture.cloned().map(Part::Picture).into_iter().chain([Part::Text(text)]).collect();
+        Self { system: None, parts }
+    }
+
+    pub fn pictures(&self) -> impl Iterator<Item = &Picture> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Picture(picture) => Some(picture),
+            Part::Text(_) => None,
+        })
+    }
+
+    /// Replaces each picture by what `load` gives for it.
+    pub fn to_request<I, E>(&self, mut load: impl FnMut(&Picture) -> Result<I, E>) -> Result<Request<I>, E> {
+        let content = self.parts.iter().map(|part| match part {
+            Part::Text(text) => Ok(Content::Text(text.clone())),
+            Part::Picture(picture) => load(picture).map(Content::Image),
+        });
+        Ok(Request { system: self.system.clone(), content: content.collect::<Result<_, E>>()? })
+    }
+}
+
+/// A prompt with its images drawn: as pixels for a baseline, or encoded for an endpoint.
+#[derive(Clone, Debug, Default)]
+pub struct Request<I = Rc<RgbImage>> {
+    pub system: Option<String>,
+    pub content: Vec<Content<I>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Content<I = Rc<RgbImage>> {
+    Text(String),
+    Image(I),
+}
+
+impl<I> Request<I> {
+    /// All the text of the user turn.
+    pub fn text(&self) -> String {
+        let texts: Vec<&str> = self
+            .content
+            .iter()
+            .filter_map(|content| match content {
+                Content::Text(text) => Some(text.as_str()),
+                Content::Image(_) => None,
+            })
+            .collect();
+        texts.join("\n")
+    }
+
+    /// The image that the question is about. Any before it are exemplars.
+    pub fn last_image(&self) -> Option<&I> {
+        self.content.iter().rev().find_map(|content| match content {
+            Content::Image(image) => Some(image),
+            Content::Text(_) => None,
+        })
+    }
+}

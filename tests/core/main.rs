@@ -1,0 +1,8 @@
+//! Native tests of the library, in one binary so that it links once.
+
+mod audit;
+mod baselines;
+mod pairs;
+mod phantom;
+mod reading;
+mod support;
