@@ -59,3 +59,17 @@ pub fn byte_size(bytes: u64) -> String {
         _ => format!("{:.1} GB", bytes as f64 / 1e9),
     }
 }
+
+/// Splits a prompt into its instruction and its question.
+///
+/// An instruction starts with "You are" and runs to the last sentence end before the question. It may be empty.
+pub fn split_instruction(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    if !text.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("you are ")) {
+        return ("", text);
+    }
+    let before_question = &text[..text.find('?').unwrap_or(text.len())];
+    let mut ends = before_question.rmatch_indices(['.', '!']).map(|(at, _)| at + 1);
+    let end = ends.find(|&end| before_question[end..].starts_with(char::is_whitespace)).unwrap_or(0);
+    (&text[..end], text[end..].trim_start())
+}

@@ -1,1 +1,152 @@
-//! Paired questions from labelled scenes.
+//! Paired questions from labelled scenes. `docs/making-pairs.md` states the rules.
+
+mod hop;
+mod pointing;
+mod scene;
+mod skip;
+mod subject;
+mod wording;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::bundle::{ArrowAim, Bundle, CueKind, Frame, PairedItem, set, task};
+use crate::hash::{Dice, Sha256Hex};
+use pointing::Pointing;
+use scene::Scene;
+use skip::Skip;
+use subject::Subject;
+
+/// What the id of every generated pair starts with.
+pub const ID_PREFIX: &str = "made-";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recipe {
+    pub seed: u64,
+    /// Tags from [`task::ALL`].
+    pub tasks: Vec<String>,
+    /// `Inside` gives way to `Edge` for a region with no mask.
+    pub arrow: ArrowAim,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self { seed: 0, tasks: task::ALL.map(str::to_owned).to_vec(), arrow: ArrowAim::Inside }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Generated {
+    pub items: Vec<PairedItem>,
+    /// How many questions were not made, by reason, commonest first.
+    pub skipped: Vec<(String, usize)>,
+}
+
+/// The same frames and recipe give the same pairs. The bundle's own pairs play no part.
+pub fn generate(bundle: &Bundle, recipe: &Recipe) -> Generated {
+    let typed_boxes = bundle.frames.values().any(scene::has_typed_tool_boxes);
+    let mut maker = Maker::default();
+    for (name, frame) in &bundle.frames {
+        let scene = Scene::new(frame, recipe.arrow, typed_boxes);
+        for task in task::ALL.into_iter().filter(|task| recipe.tasks.iter().any(|wanted| wanted == task)) {
+            let mut dice = Dice::for_purpose(recipe.seed, &format!("pairs {task} {name}"));
+            for subject in subject::subjects(&scene, task, &mut dice) {
+                let subject = if frame.is_blank() { Err(Skip::Blank) } else { subject };
+                let made = subject.and_then(|subject| maker.ask(name, &scene, task, &subject, &mut dice));
+                if let Err(skip) = made {
+                    maker.skip(skip.to_string());
+                }
+            }
+        }
+    }
+    let mut skipped: Vec<(String, usize)> = maker.skipped.into_iter().collect();
+    skipped.sort_by_key(|(_, count)| Reverse(*count));
+    Generated { items: maker.items, skipped }
+}
+
+fn set_of(frame: &Frame) -> &'static str {
+    match frame.split.as_deref().map(str::to_lowercase).as_deref() {
+        Some("train" | "training" | "val" | "valid" | "validation") => set::TRAIN,
+        _ => set::TEST,
+    }
+}
+
+#[derive(Default)]
+struct Maker {
+    items: Vec<PairedItem>,
+    skipped: BTreeMap<String, usize>,
+    /// How often each set and task has used each cue.
+    uses: BTreeMap<(&'static str, &'static str, CueKind), usize>,
+}
+
+impl Maker {
+    fn skip(&mut self, reason: String) {
+        *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    /// Asks about a subject under the valid cue that has been used least, and under all four where it can.
+    fn ask(
+        &mut self,
+        frame: &str,
+        scene: &Scene,
+        task: &'static str,
+        subject: &Subject,
+        dice: &mut Dice,
+    ) -> Result<(), Skip> {
+        let set = set_of(scene.frame);
+        let under = |kind: &CueKind| pair(frame, scene, task, subject, &scene.point_at(subject.region, *kind)?);
+        let candidates: Vec<Result<PairedItem, Skip>> = subject::cues(task).iter().map(under).collect();
+        let first_fault = candidates.iter().find_map(|candidate| candidate.as_ref().err().copied());
+
+        let mut valid: Vec<&PairedItem> = candidates.iter().flatten().collect();
+        dice.shuffle(&mut valid);
+        let Some(&chosen) = valid.iter().min_by_key(|item| self.uses.get(&(set, task, item.cue.kind))) else {
+            return Err(first_fault.unwrap_or(Skip::NoCue).for_every_cue());
+        };
+        *self.uses.entry((set, task, chosen.cue.kind)).or_default() += 1;
+        self.items.push(filed(chosen.clone(), set, None));
+
+        if set == set::TEST && candidates.len() == 4 {
+            match first_fault {
+                Some(fault) => self.skip(format!("not in the four-cue subset, because {fault}")),
+                None => {
+                    let region = subject.region.map_or("", |at| &scene.frame.regions[at].id);
+                    let slot = name_for([frame, task, region]);
+                    let aligned = candidates.into_iter().flatten();
+                    self.items.extend(aligned.map(|item| filed(item, set::FOUR_CUE, Some(slot.clone()))));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn pair(frame: &str, scene: &Scene, task: &str, subject: &Subject, pointing: &Pointing) -> Result<PairedItem, Skip> {
+    let region = subject.region.map(|at| &scene.frame.regions[at]);
+    let [original, less_biased] = wording::both(subject.asked, region, pointing);
+    if region.is_some() && scene.is_named_in(&less_biased) {
+        return Err(Skip::NamesEntity);
+    }
+    Ok(PairedItem {
+        frame: frame.to_owned(),
+        task: task.to_owned(),
+        cue: pointing.cue.clone(),
+        instruction: wording::INSTRUCTION.to_owned(),
+        original,
+        less_biased,
+        answer: subject.answer.clone(),
+        criterion: subject.asked.criterion().map(str::to_owned),
+        ..PairedItem::default()
+    })
+}
+
+/// The id is a hash of the question, so a review or a reply can never attach to another one.
+fn filed(item: PairedItem, set: &str, slot: Option<String>) -> PairedItem {
+    let cue = serde_json::to_string(&item.cue).unwrap_or_default();
+    let id = name_for([set, &item.frame, &item.task, &cue, &item.original, &item.answer]);
+    PairedItem { id, set: set.to_owned(), slot, ..item }
+}
+
+fn name_for<const N: usize>(fields: [&str; N]) -> String {
+    format!("{ID_PREFIX}{}", Sha256Hex::of_fields(fields).short())
+}

@@ -1,0 +1,106 @@
+//! What each task can ask of a frame, and the answer.
+
+use super::hop::{self, Direction};
+use super::scene::is_untyped;
+use super::{Scene, Skip};
+use crate::bundle::{CueKind, PairedItem, Region, RegionKind, Votes, task};
+use crate::hash::Dice;
+
+const CRITERIA: [&str; 3] = ["C1", "C2", "C3"];
+const NUMBERS: [&str; 10] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Asked {
+    Count,
+    Anatomy,
+    Instrument,
+    Action,
+    Target,
+    Triplet,
+    Hop(Direction),
+    Criterion(&'static str),
+}
+
+impl Asked {
+    pub fn criterion(self) -> Option<&'static str> {
+        if let Self::Criterion(criterion) = self { Some(criterion) } else { None }
+    }
+}
+
+/// A question before it has a cue or words.
+pub struct Subject {
+    pub asked: Asked,
+    /// The index of the region to point at; `None` for a question about the whole frame.
+    pub region: Option<usize>,
+    pub answer: String,
+}
+
+pub fn cues(task: &str) -> &'static [CueKind] {
+    match task {
+        task::COUNT | task::CVS => &[CueKind::None],
+        task::ANATOMY | task::TRIPLET => &[CueKind::Box, CueKind::Arrow, CueKind::Position],
+        _ => &[CueKind::Box, CueKind::Arrow, CueKind::Position, CueKind::Periphrasis],
+    }
+}
+
+/// One entry for each question that the frame has labels for, made or not.
+pub fn subjects(scene: &Scene, task: &str, dice: &mut Dice) -> Vec<Result<Subject, Skip>> {
+    let about = |at: usize, (asked, answer)| Subject { asked, region: Some(at), answer };
+    match task {
+        task::COUNT if scene.frame.regions.is_empty() => Vec::new(),
+        task::COUNT => vec![scene.tool_count().map(|count| {
+            let answer = NUMBERS.get(count).map_or_else(|| count.to_string(), |word| (*word).to_owned());
+            Subject { asked: Asked::Count, region: None, answer }
+        })],
+        task::CVS => criteria(scene),
+        task::ANATOMY => {
+            let structures = scene.of_kind(RegionKind::Anatomy);
+            structures.map(|(at, region)| Ok(about(at, (Asked::Anatomy, region.class.clone())))).collect()
+        }
+        _ => {
+            let tools = scene.of_kind(RegionKind::Tool);
+            tools.map(|(at, tool)| Ok(about(at, of_tool(scene, tool, task, dice)?))).collect()
+        }
+    }
+}
+
+fn of_tool(scene: &Scene, tool: &Region, task: &str, dice: &mut Dice) -> Result<(Asked, String), Skip> {
+    if is_untyped(tool) {
+        return Err(Skip::Untyped);
+    }
+    let action = tool.action.as_deref().ok_or(Skip::NoAction);
+    let target = tool.target.as_deref().ok_or(action.err().unwrap_or(Skip::NoTarget));
+    Ok(match task {
+        task::INSTRUMENT => (Asked::Instrument, tool.class.clone()),
+        task::ACTION => (Asked::Action, action?.to_owned()),
+        task::TARGET => (Asked::Target, target?.to_owned()),
+        task::TRIPLET => (Asked::Triplet, format!("{}, {}, {}", tool.class, action?, target?)),
+        _ => {
+            let hops = hop::lone_neighbours(scene, target?)?;
+            let (direction, neighbour) = dice.pick(&hops).ok_or(Skip::NoLoneNeighbour)?;
+            (Asked::Hop(*direction), neighbour.class.clone())
+        }
+    })
+}
+
+/// A question for each rated criterion and, when all three are rated, one for the whole view.
+fn criteria(scene: &Scene) -> Vec<Result<Subject, Skip>> {
+    let rated = CRITERIA.into_iter().filter_map(|name| Some((name, majority(scene.frame.votes.get(name)?))));
+    let mut verdicts: Vec<(&str, Option<bool>)> = rated.collect();
+    if verdicts.len() == CRITERIA.len() {
+        let failed = verdicts.iter().any(|(_, verdict)| *verdict == Some(false));
+        let decided = failed || verdicts.iter().all(|(_, verdict)| verdict.is_some());
+        verdicts.push((PairedItem::ALL_CRITERIA, decided.then_some(!failed)));
+    }
+    let subject = |(name, verdict): (&'static str, Option<bool>)| {
+        let answer = if verdict.ok_or(Skip::NoMajority)? { "Yes" } else { "No" };
+        Ok(Subject { asked: Asked::Criterion(name), region: None, answer: answer.to_owned() })
+    };
+    verdicts.into_iter().map(subject).collect()
+}
+
+/// `None` for a tie, or when nobody voted.
+fn majority(votes: &Votes) -> Option<bool> {
+    let unrated = matches!(votes, Votes::Raters(raters) if raters.is_empty());
+    (!unrated && (votes.share() - 0.5).abs() > 1e-9).then(|| votes.majority())
+}

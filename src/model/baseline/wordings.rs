@@ -1,0 +1,135 @@
+//! What the training questions say about a wording: its task, and its usual answer.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
+
+use super::tally::Tally;
+use crate::text::words;
+
+/// An unseen question is compared with this many of each task's commonest wordings, which bounds its cost.
+const NEIGHBOURS_PER_TASK: usize = 200;
+
+#[derive(Debug, Default)]
+struct Seen {
+    tasks: Tally,
+    answers: Tally,
+}
+
+#[derive(Debug, Default)]
+pub struct WordingTrainer {
+    /// By the question as written: a benchmark repeats few wordings, so each is normalised once, at the end.
+    questions: HashMap<String, Seen>,
+    answers_by_task: BTreeMap<String, Tally>,
+}
+
+impl WordingTrainer {
+    pub fn learn(&mut self, question: &str, task: &str, answer: &str) {
+        let seen = self.questions.entry(question.to_owned()).or_default();
+        seen.tasks.add(task, 1);
+        seen.answers.add(answer, 1);
+        self.answers_by_task.entry(task.to_owned()).or_default().add(answer, 1);
+    }
+
+    pub fn finish(self) -> Wordings {
+        let mut merged: BTreeMap<String, Seen> = BTreeMap::new();
+        for (question, seen) in &self.questions {
+            let entry = merged.entry(key(question)).or_default();
+            entry.tasks.absorb(&seen.tasks);
+            entry.answers.absorb(&seen.answers);
+        }
+        let mut merged: Vec<(String, Seen)> = merged.into_iter().collect();
+        merged.sort_by_cached_key(|(_, seen)| Reverse(seen.answers.total()));
+
+        let mut wordings = Wordings::default();
+        for (name, answers) in self.answers_by_task {
+            let commonest = answers.commonest().to_owned();
+            wordings.tasks.push(Task { name, commonest, answers: answers.labels().cloned().collect() });
+        }
+        let mut room = vec![NEIGHBOURS_PER_TASK; wordings.tasks.len()];
+        for (key, seen) in merged {
+            let name = seen.tasks.commonest();
+            let task = wordings.tasks.partition_point(|task| task.name.as_str() < name);
+            if room[task] > 0 {
+                room[task] -= 1;
+                wordings.add_neighbour(&key);
+            }
+            wordings.known.insert(key, Known { task, answer: seen.answers.commonest().to_owned() });
+        }
+        wordings
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    pub name: String,
+    pub commonest: String,
+    /// Each distinct training answer.
+    pub answers: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+struct Known {
+    task: usize,
+    answer: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Wordings {
+    tasks: Vec<Task>,
+    known: HashMap<String, Known>,
+    /// Keys and their numbers of distinct words, commonest first.
+    neighbours: Vec<(String, usize)>,
+    neighbours_by_word: HashMap<String, Vec<usize>>,
+}
+
+/// What training says about one question.
+pub struct Recalled<'a> {
+    pub task: &'a Task,
+    /// The [`key`] of the same training wording, or else of the nearest.
+    pub wording: &'a str,
+    /// The commonest answer, when this very wording was in training.
+    pub answer: Option<&'a str>,
+}
+
+impl Wordings {
+    pub fn recall(&self, question: &str) -> Option<Recalled<'_>> {
+        let asked = key(question);
+        let (wording, known) =
+            self.known.get_key_value(&asked).or_else(|| self.known.get_key_value(self.nearest(&asked)?))?;
+        let answer = (*wording == asked).then_some(known.answer.as_str());
+        Some(Recalled { task: &self.tasks[known.task], wording, answer })
+    }
+
+    fn add_neighbour(&mut self, key: &str) {
+        let words = distinct_words(key);
+        for word in &words {
+            self.neighbours_by_word.entry((*word).to_owned()).or_default().push(self.neighbours.len());
+        }
+        self.neighbours.push((key.to_owned(), words.len()));
+    }
+
+    /// The wording with the largest share of words in common (Jaccard). A tie goes to the commoner.
+    fn nearest(&self, key: &str) -> Option<&str> {
+        let words = distinct_words(key);
+        let mut shared = vec![0; self.neighbours.len()];
+        for &at in words.iter().filter_map(|word| self.neighbours_by_word.get(*word)).flatten() {
+            shared[at] += 1;
+        }
+        let likeness = |at: usize| shared[at] as f64 / (words.len() + self.neighbours[at].1 - shared[at]) as f64;
+        let nearest = (0..shared.len()).min_by(|&a, &b| likeness(b).total_cmp(&likeness(a)))?;
+        Some(&self.neighbours[nearest].0)
+    }
+}
+
+/// A wording without its case, spacing and punctuation.
+pub fn key(question: &str) -> String {
+    words(question).join(" ")
+}
+
+/// Never empty: an empty key is one empty word.
+fn distinct_words(key: &str) -> Vec<&str> {
+    let mut words: Vec<&str> = key.split(' ').collect();
+    words.sort_unstable();
+    words.dedup();
+    words
+}
