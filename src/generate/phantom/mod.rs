@@ -29,7 +29,7 @@ use crate::hash::Sha256Hex;
 pub const ID: &str = "phantom";
 pub const DEFAULT_SEED: u64 = 1;
 /// A frame of the default seed in which the critical view is achieved.
-const COVER_INDEX: usize = 3;
+const COVER_INDEX: usize = 7;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Phantom {

@@ -193,7 +193,8 @@ fn place(
         }
         (_, Some(_)) => {
             let axis = heading(8.0, 44.0);
-            (anatomy.bed + at(-88.0, 2.0) + jitter(dice, 9.0), axis)
+            let wall = if dice.chance(0.5) { anatomy.bed + at(-88.0, 2.0) } else { anatomy.neck - at(22.0, 16.0) };
+            (wall + jitter(dice, 7.0), axis)
         }
         (_, None) => {
             let axis = heading(8.0, 34.0);
