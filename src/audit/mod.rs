@@ -1,1 +1,81 @@
-//! What is wrong with a benchmark.
+//! Checks on a set of pairs that bear on what its scores mean. `docs/audit.md` lists them.
+
+mod answers;
+mod blind;
+mod finding;
+mod frames;
+mod repeats;
+mod wording;
+
+use std::collections::BTreeMap;
+
+use crate::bundle::{Bundle, PairedItem, task};
+pub use finding::{Check, Finding, FindingTable, Severity};
+
+/// One finding for each check, in the order of [`Check::ALL`].
+pub fn audit(bundle: &Bundle, set: &str) -> Vec<Finding> {
+    let scope = Scope::new(bundle, set);
+    Check::ALL.into_iter().map(|check| scope.run(check)).collect()
+}
+
+/// One check alone, for a link that names it.
+pub fn audit_one(bundle: &Bundle, set: &str, check: Check) -> Finding {
+    Scope::new(bundle, set).run(check)
+}
+
+/// A pair and its index in the bundle.
+type Indexed<'a> = (usize, &'a PairedItem);
+
+struct Scope<'a> {
+    bundle: &'a Bundle,
+    set: &'a str,
+    /// The pairs that would be asked: those of the set that neither conflict nor were rejected.
+    pairs: Vec<Indexed<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(bundle: &'a Bundle, set: &'a str) -> Self {
+        let pairs = bundle.pairs.iter().enumerate().filter(|(_, item)| item.set == set && item.is_sound()).collect();
+        Self { bundle, set, pairs }
+    }
+
+    fn run(&self, check: Check) -> Finding {
+        match check {
+            Check::Conflicts => answers::conflicts(self),
+            _ if self.pairs.is_empty() => check.note("The set has no pair that can be asked."),
+            Check::TwoAnswers => repeats::two_answers(self),
+            Check::RaterMajority => answers::rater_majority(self),
+            Check::SharedVideos => frames::shared_videos(self),
+            Check::BlankFrames => frames::blank(self),
+            Check::LeakedNames => wording::leaked_names(self),
+            Check::IdenticalWording => wording::identical(self),
+            Check::BlindBaseline => blind::score(self),
+            Check::Duplicates => repeats::duplicates(self),
+            Check::ClassBalance => answers::balance(self),
+            Check::QuestionLength => wording::lengths(self),
+            Check::DistinctRequests => repeats::distinct_requests(self),
+        }
+    }
+
+    fn indices_where(&self, mut test: impl FnMut(&'a PairedItem) -> bool) -> Vec<usize> {
+        self.pairs.iter().filter(|(_, item)| test(item)).map(|(at, _)| *at).collect()
+    }
+
+    /// Each task's title and pairs, in table order.
+    fn by_task(&self) -> Vec<(String, Vec<Indexed<'a>>)> {
+        let mut tasks: BTreeMap<(usize, &str), Vec<Indexed>> = BTreeMap::new();
+        for &pair in &self.pairs {
+            tasks.entry(task::order(&pair.1.task)).or_default().push(pair);
+        }
+        tasks.into_iter().map(|((_, name), pairs)| (task::title(name), pairs)).collect()
+    }
+}
+
+fn percentage(part: usize, whole: usize) -> f64 {
+    100.0 * part as f64 / whole.max(1) as f64
+}
+
+/// The verb that agrees with a count.
+fn agreeing<'a>(count: usize, singular: &'a str, plural: &'a str) -> &'a str {
+    if count == 1 { singular } else { plural }
+}

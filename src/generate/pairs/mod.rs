@@ -5,6 +5,7 @@ mod pointing;
 mod scene;
 mod skip;
 mod subject;
+pub mod verdict;
 mod wording;
 
 use std::cmp::Reverse;

@@ -2,11 +2,11 @@
 
 use super::hop::{self, Direction};
 use super::scene::is_untyped;
+use super::verdict::{CRITERIA, majority_verdict, votes_for};
 use super::{Scene, Skip};
-use crate::bundle::{CueKind, PairedItem, Region, RegionKind, Votes, task};
+use crate::bundle::{CueKind, PairedItem, Region, RegionKind, task};
 use crate::hash::Dice;
 
-const CRITERIA: [&str; 3] = ["C1", "C2", "C3"];
 const NUMBERS: [&str; 10] = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,22 +85,10 @@ fn of_tool(scene: &Scene, tool: &Region, task: &str, dice: &mut Dice) -> Result<
 
 /// A question for each rated criterion and, when all three are rated, one for the whole view.
 fn criteria(scene: &Scene) -> Vec<Result<Subject, Skip>> {
-    let rated = CRITERIA.into_iter().filter_map(|name| Some((name, majority(scene.frame.votes.get(name)?))));
-    let mut verdicts: Vec<(&str, Option<bool>)> = rated.collect();
-    if verdicts.len() == CRITERIA.len() {
-        let failed = verdicts.iter().any(|(_, verdict)| *verdict == Some(false));
-        let decided = failed || verdicts.iter().all(|(_, verdict)| verdict.is_some());
-        verdicts.push((PairedItem::ALL_CRITERIA, decided.then_some(!failed)));
-    }
-    let subject = |(name, verdict): (&'static str, Option<bool>)| {
-        let answer = if verdict.ok_or(Skip::NoMajority)? { "Yes" } else { "No" };
+    let subject = |name: &'static str| {
+        let answer = if majority_verdict(scene.frame, name).ok_or(Skip::NoMajority)? { "Yes" } else { "No" };
         Ok(Subject { asked: Asked::Criterion(name), region: None, answer: answer.to_owned() })
     };
-    verdicts.into_iter().map(subject).collect()
-}
-
-/// `None` for a tie, or when nobody voted.
-fn majority(votes: &Votes) -> Option<bool> {
-    let unrated = matches!(votes, Votes::Raters(raters) if raters.is_empty());
-    (!unrated && (votes.share() - 0.5).abs() > 1e-9).then(|| votes.majority())
+    let names = CRITERIA.into_iter().chain([PairedItem::ALL_CRITERIA]);
+    names.filter(|name| votes_for(scene.frame, name).is_some()).map(subject).collect()
 }

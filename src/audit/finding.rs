@@ -1,0 +1,140 @@
+//! What a check reports.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Check {
+    Conflicts,
+    TwoAnswers,
+    RaterMajority,
+    SharedVideos,
+    BlankFrames,
+    LeakedNames,
+    IdenticalWording,
+    BlindBaseline,
+    Duplicates,
+    ClassBalance,
+    QuestionLength,
+    DistinctRequests,
+}
+
+impl Check {
+    pub const ALL: [Self; 12] = [
+        Self::Conflicts,
+        Self::TwoAnswers,
+        Self::RaterMajority,
+        Self::SharedVideos,
+        Self::BlankFrames,
+        Self::LeakedNames,
+        Self::IdenticalWording,
+        Self::BlindBaseline,
+        Self::Duplicates,
+        Self::ClassBalance,
+        Self::QuestionLength,
+        Self::DistinctRequests,
+    ];
+
+    /// The check's name in URLs and on the command line.
+    pub fn slug(self) -> &'static str {
+        match self {
+            Self::Conflicts => "conflicts",
+            Self::TwoAnswers => "two-answers",
+            Self::RaterMajority => "rater-majority",
+            Self::SharedVideos => "shared-videos",
+            Self::BlankFrames => "blank-frames",
+            Self::LeakedNames => "leaked-names",
+            Self::IdenticalWording => "identical-wording",
+            Self::BlindBaseline => "blind-baseline",
+            Self::Duplicates => "duplicates",
+            Self::ClassBalance => "class-balance",
+            Self::QuestionLength => "question-length",
+            Self::DistinctRequests => "distinct-requests",
+        }
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|check| check.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Conflicts => "Sides that disagree",
+            Self::TwoAnswers => "One question, two answers",
+            Self::RaterMajority => "Answers against the raters",
+            Self::SharedVideos => "Videos shared between splits",
+            Self::BlankFrames => "Blank frames",
+            Self::LeakedNames => "Leaked names",
+            Self::IdenticalWording => "Identical wording",
+            Self::BlindBaseline => "Score without looking",
+            Self::Duplicates => "Repeated pairs",
+            Self::ClassBalance => "Class balance",
+            Self::QuestionLength => "Question length",
+            Self::DistinctRequests => "Distinct requests",
+        }
+    }
+
+    pub(super) fn found(self, severity: Severity, summary: impl Into<String>, pairs: Vec<usize>) -> Finding {
+        Finding { check: self, severity, title: self.title().to_owned(), summary: summary.into(), pairs, table: None }
+    }
+
+    pub(super) fn note(self, summary: impl Into<String>) -> Finding {
+        self.found(Severity::Note, summary, Vec::new())
+    }
+
+    pub(super) fn clear(self, summary: impl Into<String>) -> Finding {
+        self.found(Severity::Clear, summary, Vec::new())
+    }
+}
+
+/// Sorts gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Severity {
+    /// Some questions cannot be scored fairly.
+    Fault,
+    /// The scores stand, but mean less than they seem to.
+    Caution,
+    /// A figure worth knowing, or a check that could not be made.
+    Note,
+    Clear,
+}
+
+impl Severity {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Fault => "Fault",
+            Self::Caution => "Caution",
+            Self::Note => "Note",
+            Self::Clear => "Clear",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Finding {
+    pub check: Check,
+    pub severity: Severity,
+    pub title: String,
+    pub summary: String,
+    /// Indices into the bundle's pairs, ascending.
+    pub pairs: Vec<usize>,
+    pub table: Option<FindingTable>,
+}
+
+impl Finding {
+    pub(super) fn with_table<const N: usize>(
+        self,
+        columns: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Self {
+        let columns = columns.map(str::to_owned).to_vec();
+        Self { table: Some(FindingTable { columns, rows: rows.into_iter().map(Vec::from).collect() }), ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct FindingTable {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}

@@ -1,0 +1,92 @@
+//! Questions that are asked more than once.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use super::{Check, Finding, Indexed, Scope, Severity, agreeing};
+use crate::bundle::{Cue, CueKind, PairedItem};
+use crate::text::{counted, fold, grouped};
+
+/// What decides a question's pixels, known even before the image is supplied.
+#[derive(PartialEq, Eq, Hash)]
+enum Shown<'a> {
+    Plain,
+    Ready(&'a str),
+    Drawn(&'a Cue),
+}
+
+fn shown(item: &PairedItem) -> (&str, Shown<'_>) {
+    let marked = match &item.cue.image {
+        Some(name) => Shown::Ready(name),
+        None if item.cue.kind.is_drawn() => Shown::Drawn(&item.cue),
+        None => Shown::Plain,
+    };
+    (&item.frame, marked)
+}
+
+fn sides(item: &PairedItem) -> [&str; 2] {
+    [&item.original, &item.less_biased]
+}
+
+pub fn duplicates(scope: &Scope) -> Finding {
+    let mut seen = HashSet::new();
+    let repeats = scope.indices_where(|item| !seen.insert((shown(item), sides(item), fold(&item.answer))));
+    if repeats.is_empty() {
+        return Check::Duplicates.clear("No pair repeats another.");
+    }
+    let summary = format!(
+        "{} of {} {} an earlier pair's image, wordings and answer. A score counts every copy unless they are left out.",
+        grouped(repeats.len()),
+        counted(scope.pairs.len(), "pair"),
+        agreeing(repeats.len(), "repeats", "repeat"),
+    );
+    Check::Duplicates.found(Severity::Caution, summary, repeats)
+}
+
+pub fn two_answers(scope: &Scope) -> Finding {
+    let mut by_cue: BTreeMap<CueKind, [usize; 2]> = BTreeMap::new();
+    let mut involved = BTreeSet::new();
+    for side in 0..2 {
+        let mut questions: HashMap<_, Vec<Indexed>> = HashMap::new();
+        for &(at, item) in &scope.pairs {
+            questions.entry((shown(item), sides(item)[side])).or_default().push((at, item));
+        }
+        for copies in questions.values().filter(|copies| copies.len() > 1) {
+            let first = copies[0].1;
+            if copies.iter().any(|(_, item)| fold(&item.answer) != fold(&first.answer)) {
+                by_cue.entry(first.cue.kind).or_default()[side] += 1;
+                involved.extend(copies.iter().map(|(at, _)| *at));
+            }
+        }
+    }
+    if involved.is_empty() {
+        return Check::TwoAnswers.clear("No question has two different answers on the same image.");
+    }
+    let total = |side: usize| grouped(by_cue.values().map(|counts| counts[side]).sum());
+    let summary = format!(
+        "{} original and {} less-biased questions appear on the same image with different answers, so one copy is \
+         always marked wrong. This touches {}.",
+        total(0),
+        total(1),
+        counted(involved.len(), "pair"),
+    );
+    let rows = by_cue.iter().map(|(cue, counts)| [cue.title().to_owned(), grouped(counts[0]), grouped(counts[1])]);
+    Check::TwoAnswers
+        .found(Severity::Fault, summary, involved.into_iter().collect())
+        .with_table(["Cue", "Original", "Less-biased"], rows)
+}
+
+pub fn distinct_requests(scope: &Scope) -> Finding {
+    let (mut with_image, mut without) = (HashSet::new(), HashSet::new());
+    for (_, item) in &scope.pairs {
+        for wording in sides(item) {
+            with_image.insert((shown(item), &item.instruction, wording));
+            without.insert((&item.instruction, wording));
+        }
+    }
+    Check::DistinctRequests.note(format!(
+        "The set's {} make {}, and {} without images. A run sends each only once.",
+        counted(2 * scope.pairs.len(), "question"),
+        counted(with_image.len(), "distinct request"),
+        grouped(without.len()),
+    ))
+}
