@@ -1,0 +1,123 @@
+//! A canvas element and the best way this browser has of drawing on it.
+
+use std::sync::Arc;
+
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use image::RgbImage;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::HtmlCanvasElement;
+
+use super::canvas::CanvasPainter;
+use super::gpu::GpuPainter;
+use super::{Camera, Scene, Shape};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    WebGpu,
+    WebGl2,
+    Cpu,
+}
+
+impl Backend {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WebGpu => "webgpu",
+            Self::WebGl2 => "webgl2",
+            Self::Cpu => "cpu",
+        }
+    }
+}
+
+/// Why a painter cannot go on.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("the graphics device was lost")]
+    Lost,
+    #[error("the browser refused to draw ({0})")]
+    Refused(String),
+}
+
+impl From<JsValue> for Failure {
+    fn from(error: JsValue) -> Self {
+        Self::Refused(format!("{error:?}"))
+    }
+}
+
+enum Brush {
+    Gpu(Box<GpuPainter>),
+    Canvas(CanvasPainter),
+}
+
+/// A canvas keeps its first kind of context for life, so each painter makes its own, and removes it when dropped.
+pub struct Painter {
+    backend: Backend,
+    canvas: HtmlCanvasElement,
+    brush: Brush,
+    image: Option<Arc<RgbImage>>,
+}
+
+impl Painter {
+    /// WebGPU, else WebGL2, with the failures that the device reports between draws.
+    pub async fn on_gpu() -> Option<(Self, UnboundedReceiver<Failure>)> {
+        for backend in [Backend::WebGpu, Backend::WebGl2] {
+            let (canvas, (sender, failures)) = (new_canvas().ok()?, unbounded());
+            if let Some(gpu) = GpuPainter::start(backend, &canvas, sender).await {
+                return Some((Self { backend, canvas, brush: Brush::Gpu(Box::new(gpu)), image: None }, failures));
+            }
+        }
+        None
+    }
+
+    pub fn on_cpu() -> Result<Self, Failure> {
+        let canvas = new_canvas()?;
+        let brush = Brush::Canvas(CanvasPainter::new(canvas.clone())?);
+        Ok(Self { backend: Backend::Cpu, canvas, brush, image: None })
+    }
+
+    pub fn backend(&self) -> Backend {
+        self.backend
+    }
+
+    pub fn canvas(&self) -> &HtmlCanvasElement {
+        &self.canvas
+    }
+
+    /// The longest side of a viewport, in device pixels. Larger images are shown at a lower resolution.
+    pub fn max_side(&self) -> u32 {
+        match &self.brush {
+            Brush::Gpu(gpu) => gpu.max_side(),
+            Brush::Canvas(_) => CanvasPainter::MAX_SIDE,
+        }
+    }
+
+    /// Prepares a scene and the shapes of its overlays, for any number of draws.
+    pub fn load(&mut self, scene: &Scene, shapes: &[Shape]) -> Result<(), Failure> {
+        let is_new_image = self.image.replace(scene.image.clone()).is_none_or(|old| !Arc::ptr_eq(&old, &scene.image));
+        match &mut self.brush {
+            Brush::Gpu(gpu) => gpu.load(scene, shapes, is_new_image),
+            Brush::Canvas(canvas) => Ok(canvas.load(scene, is_new_image)?),
+        }
+    }
+
+    /// Draws what was last loaded; `shapes` are the same ones.
+    pub fn draw(&mut self, camera: &Camera, shapes: &[Shape]) -> Result<(), Failure> {
+        // Stretching the canvas to a fractional layout size would resample every pixel.
+        let (viewport, style) = (camera.viewport(), self.canvas.style());
+        style.set_property("width", &format!("{}px", viewport.width as f32 / viewport.pixel_ratio))?;
+        style.set_property("height", &format!("{}px", viewport.height as f32 / viewport.pixel_ratio))?;
+        match &mut self.brush {
+            Brush::Gpu(gpu) => gpu.draw(camera),
+            Brush::Canvas(canvas) => Ok(canvas.draw(camera, shapes)?),
+        }
+    }
+}
+
+impl Drop for Painter {
+    fn drop(&mut self) {
+        self.canvas.remove();
+    }
+}
+
+pub(super) fn new_canvas() -> Result<HtmlCanvasElement, JsValue> {
+    Ok(gloo::utils::document().create_element("canvas")?.unchecked_into())
+}

@@ -1,0 +1,43 @@
+//! What a viewer is asked to show.
+
+use std::sync::Arc;
+
+use image::RgbImage;
+
+use crate::bundle::{Mask, Rect};
+use crate::cue::Mark;
+
+#[derive(Clone)]
+pub struct Scene {
+    /// Plain pixels, with no mark on them.
+    pub image: Arc<RgbImage>,
+    /// Drawn above the overlays.
+    pub marks: Vec<Mark>,
+    pub overlays: Vec<Overlay>,
+}
+
+/// Images are compared by address, so that comparing scenes stays cheap.
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.image, &other.image) && self.marks == other.marks && self.overlays == other.overlays
+    }
+}
+
+impl Scene {
+    /// The box around all the marks.
+    pub fn mark_bounds(&self) -> Option<Rect> {
+        self.marks.iter().map(|mark| mark.bounds(self.image.height())).reduce(|a, b| {
+            let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+            Rect::new(x, y, a.right().max(b.right()) - x, a.bottom().max(b.bottom()) - y)
+        })
+    }
+}
+
+/// A translucent mask with an outline, or the outline of `bounds` when no mask fits the image.
+#[derive(Clone, PartialEq)]
+pub struct Overlay {
+    pub bounds: Rect,
+    pub mask: Option<Mask>,
+    pub colour: [u8; 3],
+    pub label: Option<String>,
+}
