@@ -1,0 +1,162 @@
+//! Finding where a reply names an option, by letter or by text.
+
+use std::ops::Range;
+
+use crate::reading::prose::{AUXILIARIES, DETERMINERS, Gap, Prose};
+use crate::reading::stance::{CUES, POSSIBLE, PROBABLE, is_declared};
+
+pub struct Mention {
+    pub words: Range<usize>,
+    /// The options that the words fit: none for a letter with another option's text, several for repeated text.
+    fits: Vec<usize>,
+    pub lettered: bool,
+}
+
+impl Mention {
+    pub fn option(&self) -> Option<usize> {
+        (self.fits.len() == 1).then(|| self.fits[0])
+    }
+
+    /// Whether it is an action, which may have an object after it.
+    pub fn is_verb(&self, prose: &Prose) -> bool {
+        prose.before(self.words.end).ends_with("ing")
+    }
+}
+
+/// The index that a lower-case letter stands for.
+pub fn letter_index(word: &str) -> Option<usize> {
+    match word.as_bytes() {
+        [letter @ b'a'..=b'z'] => Some(usize::from(letter - b'a')),
+        _ => None,
+    }
+}
+
+/// Every mention in order, with a letter and the text beside it as one.
+pub fn find(prose: &Prose, options: &[String]) -> Vec<Mention> {
+    let names: Vec<Prose> = options.iter().map(|option| Prose::of(option)).collect();
+    let name_stems: Vec<Vec<&str>> = names.iter().map(Prose::stems).collect();
+    let stems = prose.stems();
+    // The longest text wins, and an exact one wins over an inflected one: "Muscle" and "Muscles" may both be offered.
+    let text_at = |at: usize| {
+        let fit = |index: usize| {
+            let (name, length) = (&names[index], names[index].len());
+            let found = length > 0
+                && stems.get(at..at + length) == Some(&name_stems[index])
+                && (1..length).all(|word| prose.gap(at + word) <= name.gap(word).max(Gap::Close));
+            found.then(|| (length, (0..length).all(|word| prose.word(at + word) == name.word(word))))
+        };
+        let best = (0..names.len()).filter_map(fit).max()?;
+        let fits = (0..names.len()).filter(|&index| fit(index) == Some(best)).collect();
+        Some(Mention { words: at..at + best.0, fits, lettered: false })
+    };
+
+    let (mut mentions, mut at) = (Vec::<Mention>::new(), 0);
+    while at < prose.len() {
+        let text = text_at(at);
+        let letter = letter_at(prose, at, || text_at(at + 1).is_some()).map(|index| Mention {
+            words: at..at + 1,
+            fits: (index < options.len()).then_some(index).into_iter().collect(),
+            lettered: true,
+        });
+        let mention = match (text, letter) {
+            // An option whose whole text is a letter can be taken two ways.
+            (Some(text), Some(letter)) if text.words.len() == 1 && !letter.fits.is_empty() => {
+                Some(joined(text, &letter))
+            }
+            (text, letter) => text.or(letter).or_else(|| run_of_letters(prose, at, options.len())),
+        };
+        at = mention.as_ref().map_or(at + 1, |mention| mention.words.end);
+        let Some(mention) = mention else { continue };
+        match mentions.pop_if(|last| belong_together(prose, last, &mention)) {
+            Some(last) => mentions.push(joined(last, &mention)),
+            None => mentions.push(mention),
+        }
+    }
+    mentions
+}
+
+fn joined(mut first: Mention, second: &Mention) -> Mention {
+    first.fits.retain(|index| second.fits.contains(index));
+    Mention { words: first.words.start..second.words.end, fits: first.fits, lettered: true }
+}
+
+fn belong_together(prose: &Prose, first: &Mention, second: &Mention) -> bool {
+    let (end, start) = (first.words.end, second.words.start);
+    let agree = first.fits.iter().any(|index| second.fits.contains(index));
+    match (first.lettered, second.lettered) {
+        (true, false) if first.words.len() == 1 => {
+            // "B. The artery lies behind it" starts a new thought, where "B. The artery." names the option.
+            let labels = start == end || start == end + 1 && prose.is(end, DETERMINERS);
+            let closed = prose.ends_clause(second.words.end);
+            labels
+                && (closed || start == end && prose.gap(end) != Gap::Line)
+                && (agree || prose.gap(end) != Gap::Line || prose.gap(second.words.end) == Gap::Line)
+        }
+        (false, true) => {
+            prose.skip(end, &["option", "choice"]) == start
+                && (prose.gap(end) == Gap::Open || agree && prose.gap(end) < Gap::Stop)
+        }
+        _ => false,
+    }
+}
+
+/// The option letter at `at`, unless it is an article, a pronoun or part of a name such as "vitamin D" or "C-arm".
+fn letter_at(prose: &Prose, at: usize, text_follows: impl Fn() -> bool) -> Option<usize> {
+    const NAMERS: &[&str] = &["option", "options", "choice", "letter"];
+    #[rustfmt::skip]
+    const LEADS: &[&str] = &[
+        "not", "or", "and", "nor", "than", "with", "to", "of", "out", "both", "neither", "between", "think", "believe",
+        "clearly", "definitely", "actually", "therefore", "thus", "then", "also", "only", "leaves", "leaving", "for",
+    ];
+    let index = letter_index(prose.word(at))?;
+    let closed = prose.gap(at + 1) >= Gap::Slash;
+    let named = prose.follows(at, NAMERS) && prose.gap(at) == Gap::Space;
+    let led = prose.starts_clause(at)
+        || prose.gap(at) == Gap::Slash
+        || prose.gap(at) == Gap::Space
+            && ([NAMERS, LEADS, CUES, AUXILIARIES, POSSIBLE, PROBABLE].iter().any(|list| prose.follows(at, list))
+                || closed && text_follows()
+                || letter_index(prose.before(at)).is_some() && prose.words[at - 1].capital);
+    // "e.g." and "i.e."
+    let dotted =
+        |first: usize| matches!((prose.word(first), prose.word(first.wrapping_add(1))), ("e", "g") | ("i", "e"));
+    if !led
+        || dotted(at)
+        || dotted(at.wrapping_sub(1))
+        || prose.gap(at + 1) == Gap::Hyphen && !text_follows() && letter_index(prose.word(at + 1)).is_none()
+    {
+        return None;
+    }
+    let linked = prose.is(at + 1, &["is", "or", "and", "nor", "because", "since", "but", "as"]);
+    let is_letter = match (prose.words[at].capital, prose.word(at)) {
+        (true, "i") => closed || linked || named,
+        (true, "a") => {
+            let labels = text_follows() && prose.words[at + 1].capital;
+            closed
+                || linked
+                || named
+                || labels
+                || prose.is(at + 1, AUXILIARIES)
+                || letter_index(prose.word(at + 1)).is_some()
+        }
+        (true, _) => true,
+        // An article may be all that is left of a cut-off phrase, or come before a quoted or bracketed name.
+        (false, "a") => prose.gap(at + 1) >= Gap::Close && (prose.starts_clause(at) || named) || linked,
+        (false, _) => {
+            (closed || linked)
+                && (prose.starts_clause(at)
+                    || named
+                    || prose.follows(at, &["or", "and"])
+                    || is_declared(prose, &(at..at + 1)))
+        }
+    };
+    is_letter.then_some(index)
+}
+
+/// Letters run together, as in "Answer: BC", choose more than one option.
+fn run_of_letters(prose: &Prose, at: usize, options: usize) -> Option<Mention> {
+    let word = prose.word(at).as_bytes();
+    let letters = word.iter().all(|letter| letter.is_ascii_lowercase() && usize::from(letter - b'a') < options);
+    let run = word.len() > 1 && letters && word.is_sorted_by(|a, b| a < b) && prose.words[at].capital;
+    (run && prose.ends_clause(at + 1)).then(|| Mention { words: at..at + 1, fits: Vec::new(), lettered: true })
+}

@@ -1,0 +1,160 @@
+//! Matching a free-form reply to one of a task's answers, without seeing which is right.
+
+mod lexicon;
+mod reply;
+mod slot;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::prose::Prose;
+use super::{Read, answer_span, json, yes_no};
+use crate::bundle::{CheckAnswer, Synonyms};
+use crate::text::fold;
+use lexicon::Lexicon;
+use reply::Reply;
+use slot::Slot;
+
+/// What a reply amounts to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Lenient {
+    /// One of the task's answers, as it was given. For a triplet, its parts joined by ", " in any combination.
+    Answer(Read<String>),
+    /// A plain answer that is none of them.
+    Other,
+    Unreadable(Doubt),
+}
+
+/// Why a reply has no single answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    Empty,
+    Negated,
+    Hedged,
+    Several,
+}
+
+impl fmt::Display for Doubt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Empty => "the reply is empty",
+            Self::Negated => "the reply only rules an answer out",
+            Self::Hedged => "the reply does not commit to an answer",
+            Self::Several => "the reply gives more than one answer",
+        })
+    }
+}
+
+/// Reads the replies to one task.
+#[derive(Clone, Debug)]
+pub struct Matcher {
+    /// The answers by their exact-match form.
+    exact: BTreeMap<String, String>,
+    lexicon: Lexicon,
+    /// The answers that are one name.
+    single: Slot,
+    /// One slot for each part of the answers that are lists, such as instrument, action and target.
+    parts: Vec<Slot>,
+    /// The answers that are lists, by their parts joined with ", ".
+    lists: BTreeMap<String, String>,
+    verdicts: BTreeMap<CheckAnswer, String>,
+}
+
+impl Matcher {
+    /// A matcher for a task with these distinct reference answers.
+    pub fn new<'a>(answers: impl IntoIterator<Item = &'a str>, synonyms: &Synonyms) -> Self {
+        // Sorted, so that which of two spellings is reported does not depend on the order of the items.
+        let mut answers: Vec<&str> = answers.into_iter().filter(|answer| !answer.trim().is_empty()).collect();
+        answers.sort_unstable();
+        let mut matcher = Self {
+            exact: BTreeMap::new(),
+            lexicon: Lexicon::new(synonyms),
+            single: Slot::default(),
+            parts: Vec::new(),
+            lists: BTreeMap::new(),
+            verdicts: BTreeMap::new(),
+        };
+        let width = answers.iter().map(|answer| answer.split(',').count()).max().unwrap_or(0);
+        for answer in answers {
+            matcher.exact.entry(fold(answer)).or_insert_with(|| answer.to_owned());
+            let parts: Vec<&str> = answer.split(',').map(str::trim).collect();
+            if let Some(verdict) = verdict_named(answer) {
+                matcher.verdicts.entry(verdict).or_insert_with(|| answer.to_owned());
+            } else if width > 1 && parts.len() == width {
+                matcher.lists.entry(parts.join(", ")).or_insert_with(|| answer.to_owned());
+                matcher.parts.resize_with(width, Slot::default);
+                for (slot, part) in matcher.parts.iter_mut().zip(parts) {
+                    slot.add(part, &mut matcher.lexicon);
+                }
+            } else {
+                matcher.single.add(answer, &mut matcher.lexicon);
+            }
+        }
+        matcher
+    }
+
+    /// Reads a reply. The question tells an answer from a name that is only repeated.
+    pub fn read(&self, reply: &str, question: &str) -> Lenient {
+        let span = answer_span(reply);
+        if let Some(answer) = self.exact.get(&fold(&reply[span.clone()])) {
+            return Lenient::Answer(Read { value: answer.clone(), span });
+        }
+        let prose = Prose::new(reply, json::answer_field(reply).unwrap_or(span));
+        if prose.len() == 0 {
+            return Lenient::Unreadable(Doubt::Empty);
+        }
+        match self.weigh(&prose, question) {
+            Ok(Some(answer)) => Lenient::Answer(answer),
+            Ok(None) => Lenient::Other,
+            Err(doubt) => Lenient::Unreadable(doubt),
+        }
+    }
+
+    fn weigh(&self, prose: &Prose, question: &str) -> Result<Option<Read<String>>, Doubt> {
+        if !self.verdicts.is_empty()
+            && let Some(Read { value, span }) = yes_no::weigh(prose)?
+        {
+            return match self.verdicts.get(&value) {
+                Some(answer) => Ok(Some(Read { value: answer.clone(), span })),
+                None if value == CheckAnswer::Uncertain => Err(Doubt::Hedged),
+                None => Ok(None),
+            };
+        }
+        let reply = Reply::new(prose, question, &self.lexicon);
+        if self.parts.is_empty() {
+            return self.single.read(&reply);
+        }
+        match self.read_parts(&reply) {
+            Ok(None)
+                if !self.single.is_empty() && self.parts.iter().filter(|slot| slot.is_named(&reply)).count() < 2 =>
+            {
+                self.single.read(&reply)
+            }
+            reading => reading,
+        }
+    }
+
+    fn read_parts(&self, reply: &Reply) -> Result<Option<Read<String>>, Doubt> {
+        let readings: Vec<_> = self.parts.iter().map(|slot| slot.read(reply)).collect();
+        let Some(parts) = readings.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().collect::<Option<Vec<_>>>()
+        else {
+            return Ok(None);
+        };
+        // One name cannot fill two parts.
+        if (1..parts.len()).any(|at| parts[..at].iter().any(|earlier| earlier.span == parts[at].span)) {
+            return Ok(None);
+        }
+        let joined = parts.iter().map(|part| part.value.as_str()).collect::<Vec<_>>().join(", ");
+        let span = parts.iter().map(|part| part.span.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
+        Ok(span.map(|span| Read { value: self.lists.get(&joined).cloned().unwrap_or(joined), span }))
+    }
+}
+
+fn verdict_named(answer: &str) -> Option<CheckAnswer> {
+    match fold(answer).trim_end_matches('.') {
+        "yes" => Some(CheckAnswer::Yes),
+        "no" => Some(CheckAnswer::No),
+        "uncertain" => Some(CheckAnswer::Uncertain),
+        _ => None,
+    }
+}

@@ -1,0 +1,115 @@
+//! Reading one name, such as the instrument or the action, out of a reply.
+
+use std::collections::BTreeMap;
+
+use super::Doubt;
+use super::lexicon::{Kind, Label, Lexicon, Name};
+use super::reply::Reply;
+use crate::reading::Read;
+use crate::reading::prose::Prose;
+use crate::reading::stance::{Firmness, Turn, doubt_at, is_hedged, is_negated, turn_at};
+
+/// The answers that can fill one place.
+#[derive(Clone, Debug, Default)]
+pub struct Slot {
+    answers: BTreeMap<Label, String>,
+    kinds: Vec<Kind>,
+}
+
+impl Slot {
+    pub fn add(&mut self, answer: &str, lexicon: &mut Lexicon) {
+        let mut label = lexicon.label(answer, Kind::Unknown);
+        // Two answers of one task stay apart even where the synonym table would merge them.
+        if let Some(other) = self.answers.get(&label).cloned()
+            && Prose::of(&other).stems() != Prose::of(answer).stems()
+        {
+            label = lexicon.separate(answer, lexicon.kind(label));
+        }
+        self.answers.entry(label).or_insert_with(|| answer.to_owned());
+        if !self.kinds.contains(&lexicon.kind(label)) {
+            self.kinds.push(lexicon.kind(label));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.answers.is_empty()
+    }
+
+    pub fn is_named(&self, reply: &Reply) -> bool {
+        reply.names.iter().any(|name| self.answers.contains_key(&name.label))
+    }
+
+    /// The answer given, nothing for some other answer, or why none counts.
+    pub fn read(&self, reply: &Reply) -> Result<Option<Read<String>>, Doubt> {
+        let prose = reply.prose;
+        let in_play = |name: &&Name| self.kinds.contains(&name.kind) || name.kind == Kind::Unknown;
+        let (mut offered, mut denied) = (Vec::new(), Vec::new());
+        for name in reply.names.iter().filter(in_play) {
+            match (is_negated(prose, &name.words), reply.is_offered(name)) {
+                (true, plainly) => denied.push((name, plainly)),
+                (false, true) => offered.push(name),
+                (false, false) => {}
+            }
+        }
+        drop_breakdown(&mut offered);
+        let doubted = || (0..prose.len()).any(|at| doubt_at(prose, at).is_some());
+        let Some(&name) = offered.first() else {
+            return match (doubted(), denied.is_empty()) {
+                (true, _) => Err(Doubt::Hedged),
+                (false, false) => Err(Doubt::Negated),
+                (false, true) => Ok(None),
+            };
+        };
+
+        if offered.iter().all(|name| !self.answers.contains_key(&name.label))
+            && offered.len() == 1
+            && !reply.is_coordinated(name)
+        {
+            return if is_hedged(prose, &name.words, Firmness::Certain) { Err(Doubt::Hedged) } else { Ok(None) };
+        }
+        let recounted =
+            |other: &Name| name.kind == Kind::Number && other.words != name.words && reply.counts_part(other);
+        if offered.iter().any(|other| other.label != name.label || recounted(other) || reply.is_coordinated(other)) {
+            return Err(Doubt::Several);
+        }
+        let withdrawn = (name.words.end..prose.len()).any(|at| {
+            turn_at(prose, at) == Some(Turn::Correction)
+                || prose.word(at) == "no" && prose.starts_sentence(at) && prose.ends_clause(at + 1)
+        });
+        if withdrawn || denied.iter().any(|(other, plainly)| *plainly && other.label == name.label) {
+            return Err(Doubt::Negated);
+        }
+        // "It could also be something else" reopens the question without naming a rival.
+        let reopened = (name.words.end..prose.len()).any(|at| {
+            prose
+                .phrase(
+                    at,
+                    &[
+                        "could also be",
+                        "might also be",
+                        "may also be",
+                        "it could be",
+                        "it might be",
+                        "it may be",
+                        "alternatively",
+                    ],
+                )
+                .is_some()
+                || prose.word(at) == "or" && prose.starts_clause(at)
+        });
+        if reopened || doubted() || reply.is_estimate(name) || is_hedged(prose, &name.words, Firmness::Certain) {
+            return Err(Doubt::Hedged);
+        }
+        Ok(self.answers.get(&name.label).map(|answer| Read { value: answer.clone(), span: prose.span(&name.words) }))
+    }
+}
+
+/// Keeps only the total of "two tools: one grasper and one hook". A number's label is its value.
+fn drop_breakdown(names: &mut Vec<&Name>) {
+    if names.len() > 2
+        && names.iter().all(|name| name.kind == Kind::Number)
+        && names[1..].iter().map(|name| name.label).sum::<usize>() == names[0].label
+    {
+        names.truncate(1);
+    }
+}

@@ -1,0 +1,286 @@
+//! A reply as words, with the punctuation between them and the bytes each came from.
+
+use std::ops::Range;
+
+/// No rule looks further than this many words from where it starts, which keeps reading linear.
+const REACH: usize = 48;
+
+/// What separates a word from the one before it, weakest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Gap {
+    /// White space, quotes or emphasis.
+    Space,
+    Hyphen,
+    Slash,
+    Open,
+    Close,
+    /// A comma or a dash.
+    Comma,
+    Colon,
+    /// The end of a sentence, or a semicolon.
+    Stop,
+    /// A new line, a tab, or either end of the text.
+    Line,
+}
+
+#[derive(Clone, Debug)]
+pub struct Word {
+    /// In lower case, with contractions spelt out.
+    pub text: String,
+    pub span: Range<usize>,
+    pub capital: bool,
+    /// Whether its sentence ends with a question mark.
+    pub asked: bool,
+    gap: Gap,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Prose {
+    pub words: Vec<Word>,
+}
+
+const CONJUNCTIONS: &[&str] =
+    &["but", "because", "since", "so", "while", "whereas", "although", "though", "therefore", "thus", "hence", "which"];
+pub const SUBJECTS: &[&str] = &["it", "they", "this", "there", "i", "we", "these"];
+#[rustfmt::skip]
+pub const AUXILIARIES: &[&str] = &[
+    "is", "are", "was", "were", "be", "being", "been", "has", "have", "does", "do", "can", "will", "would", "should",
+    "must", "could", "may", "might", "appears", "appear", "seems", "seem", "looks", "look", "lies", "sits", "remains",
+];
+pub const DETERMINERS: &[&str] = &["the", "a", "an", "its", "some", "their", "another"];
+
+impl Prose {
+    /// Splits `part` of `text`. Spans count from the start of `text`.
+    pub fn new(text: &str, part: Range<usize>) -> Self {
+        let mut prose = Self::default();
+        let (mut at, mut gap, mut sentence) = (part.start, Gap::Line, 0);
+        while let Some(first) = text[at..part.end].chars().next() {
+            let (before, rest) = (&text[part.start..at], &text[at..part.end]);
+            let is_word = first.is_alphanumeric();
+            let length = if is_word { word_length(rest) } else { first.len_utf8() };
+            let raw = &rest[..length];
+            if is_word || matches!(first, '&' | '+') {
+                let markup = before.ends_with("</") || before.ends_with('\\') && is_typeface(raw);
+                if !markup {
+                    if gap >= Gap::Stop {
+                        sentence = prose.len();
+                    }
+                    prose.push(raw, at, gap, before.ends_with('\\'));
+                    gap = Gap::Space;
+                }
+            } else {
+                if narrow(first) == '?' {
+                    prose.words[sentence..].iter_mut().for_each(|word| word.asked = true);
+                    sentence = prose.len();
+                }
+                gap = gap.max(gap_of(narrow(first), before, &rest[length..]));
+            }
+            at += length;
+        }
+        prose
+    }
+
+    pub fn of(text: &str) -> Self {
+        Self::new(text, 0..text.len())
+    }
+
+    fn push(&mut self, raw: &str, start: usize, mut gap: Gap, is_command: bool) {
+        let lower: String = match raw.is_ascii() {
+            true => raw.to_ascii_lowercase(),
+            false => raw.chars().map(narrow).flat_map(char::to_lowercase).collect(),
+        };
+        let capital = raw.starts_with(char::is_uppercase);
+        let mut add = |text: String| {
+            self.words.push(Word { text, span: start..start + raw.len(), capital, asked: false, gap });
+            gap = Gap::Space;
+        };
+        let (head, tail) = match (lower.as_str(), lower.split_once('\'')) {
+            ("&" | "+", _) => ("and", ""),
+            ("boxed", _) if is_command => ("answer", ""),
+            ("cannot" | "can't" | "cant", _) => ("can", "not"),
+            ("won't", _) => ("will", "not"),
+            ("isnt" | "dont" | "doesnt" | "arent", _) => (&lower[..lower.len() - 2], "not"),
+            (_, Some((head, "t"))) => (head.strip_suffix('n').unwrap_or(head), "not"),
+            (_, Some((head @ ("it" | "that" | "there" | "what"), "s"))) => (head, "is"),
+            (_, Some((head, "m"))) => (head, "am"),
+            (_, Some((head, "re"))) => (head, "are"),
+            (_, Some((head, "d"))) => (head, "would"),
+            (_, Some((head, "ll"))) => (head, "will"),
+            (_, Some((head, "ve"))) => (head, "have"),
+            (_, Some((head, "s"))) => (head, ""),
+            _ => return add(lower),
+        };
+        [head, tail].into_iter().filter(|text| !text.is_empty()).for_each(|text| add(text.to_owned()));
+    }
+
+    pub fn len(&self) -> usize {
+        self.words.len()
+    }
+
+    /// The word at `at`, or nothing past either end.
+    pub fn word(&self, at: usize) -> &str {
+        self.words.get(at).map_or("", |word| &word.text)
+    }
+
+    pub fn before(&self, at: usize) -> &str {
+        self.word(at.wrapping_sub(1))
+    }
+
+    pub fn is(&self, at: usize, list: &[&str]) -> bool {
+        list.contains(&self.word(at))
+    }
+
+    pub fn follows(&self, at: usize, list: &[&str]) -> bool {
+        list.contains(&self.before(at))
+    }
+
+    /// The gap before the word at `at`.
+    pub fn gap(&self, at: usize) -> Gap {
+        self.words.get(at).map_or(Gap::Line, |word| word.gap)
+    }
+
+    /// Where one of `phrases` ends, if it starts at `at` and no punctuation interrupts it.
+    pub fn phrase(&self, at: usize, phrases: &[&str]) -> Option<usize> {
+        let first = self.words.get(at)?.text.as_bytes();
+        let mut candidates = phrases.iter().filter(|phrase| phrase.as_bytes().first() == first.first());
+        candidates.find_map(|phrase| {
+            phrase.as_bytes().starts_with(first).then_some(())?;
+            phrase.split(' ').try_fold(at, |next, word| {
+                (self.word(next) == word && (next == at || self.gap(next) <= Gap::Hyphen)).then_some(next + 1)
+            })
+        })
+    }
+
+    /// The first position from `at` whose word is not in `list`.
+    pub fn skip(&self, at: usize, list: &[&str]) -> usize {
+        (at..at + REACH).find(|&at| !self.is(at, list)).unwrap_or(at + REACH)
+    }
+
+    /// Moves `at` back over the words of `list`, within its clause.
+    pub fn skip_back(&self, at: usize, list: &[&str]) -> usize {
+        self.back_to(at, |at| self.gap(at) > Gap::Hyphen || !self.follows(at, list))
+    }
+
+    /// The nearest position at or before `at` that `stops` accepts, or the furthest in reach.
+    pub fn back_to(&self, at: usize, stops: impl Fn(usize) -> bool) -> usize {
+        let limit = at.saturating_sub(REACH);
+        (limit..=at).rev().find(|&at| stops(at)).unwrap_or(limit)
+    }
+
+    fn on_to(&self, at: usize, stops: impl Fn(usize) -> bool) -> usize {
+        (at..at + REACH).find(|&at| stops(at)).unwrap_or(at + REACH).min(self.len())
+    }
+
+    pub fn starts_sentence(&self, at: usize) -> bool {
+        self.gap(at) >= Gap::Stop
+    }
+
+    /// Whether a conjunction at `at` opens a new clause.
+    pub fn joins_clause(&self, at: usize) -> bool {
+        match self.word(at) {
+            "and" => self.is(at + 1, SUBJECTS) || self.is(at + 1, AUXILIARIES) || self.word(at + 1) == "not",
+            "as" => self.is(at + 1, SUBJECTS),
+            "but" => !self.follows(at, &["anything", "everything", "all"]),
+            word => CONJUNCTIONS.contains(&word),
+        }
+    }
+
+    /// Whether a clause ends just before `at`.
+    pub fn ends_clause(&self, at: usize) -> bool {
+        self.gap(at) >= Gap::Open || self.joins_clause(at)
+    }
+
+    /// Whether `at` is the first word of a clause, not counting its conjunction.
+    pub fn starts_clause(&self, at: usize) -> bool {
+        self.gap(at) >= Gap::Open || self.joins_clause(at.wrapping_sub(1))
+    }
+
+    pub fn clause(&self, at: usize) -> Range<usize> {
+        self.back_to(at, |at| self.ends_clause(at))..self.clause_end(at + 1)
+    }
+
+    /// The first end of a clause at or after `at`.
+    pub fn clause_end(&self, at: usize) -> usize {
+        self.on_to(at, |at| self.ends_clause(at))
+    }
+
+    pub fn sentence(&self, at: usize) -> Range<usize> {
+        self.back_to(at, |at| self.starts_sentence(at))..self.on_to(at + 1, |at| self.starts_sentence(at))
+    }
+
+    /// The bytes that a non-empty run of words came from.
+    pub fn span(&self, words: &Range<usize>) -> Range<usize> {
+        self.words[words.start].span.start..self.words[words.end - 1].span.end
+    }
+
+    pub fn stems(&self) -> Vec<&str> {
+        self.words.iter().map(|word| stem(&word.text)).collect()
+    }
+}
+
+/// A word without its inflection. Agent nouns keep their ending, so a retractor is not a retraction.
+pub fn stem(word: &str) -> &str {
+    let cut = |word: &'_ str, endings: &[&str]| {
+        let ending = endings.iter().find(|ending| word.ends_with(**ending) && word.len() >= ending.len() + 3);
+        word.len() - ending.map_or(0, |ending| ending.len())
+    };
+    if word.len() <= 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return word;
+    }
+    let word = if word.ends_with("ss") { word } else { &word[..cut(word, &["s"])] };
+    let word = &word[..cut(word, &["ing", "ion", "ied", "ed", "ie", "e", "y"])];
+    let word = word.strip_suffix("at").filter(|root| root.ends_with("iz") || root.ends_with("is")).unwrap_or(word);
+    match word.as_bytes() {
+        [_, _, .., a, b] if a == b && !b"aeiou".contains(b) => &word[..word.len() - 1],
+        _ => word,
+    }
+}
+
+/// The plain form of a full-width character or a typographic apostrophe.
+fn narrow(c: char) -> char {
+    match c {
+        '！'..='～' => char::from_u32(c as u32 - 0xfee0).unwrap_or(c),
+        '’' => '\'',
+        _ => c,
+    }
+}
+
+/// The length of the word that opens `text`. `isn't` and `3.5` are one word; a change of script ends one.
+fn word_length(text: &str) -> usize {
+    let unspaced = |c: char| narrow(c) >= '\u{2e80}';
+    let mut chars = text.char_indices().peekable();
+    let mut last = None;
+    while let Some((at, c)) = chars.next() {
+        let next = chars.peek().map_or(' ', |&(_, next)| next);
+        let continues = last.is_none_or(|last: char| match narrow(c) {
+            '\'' => last.is_alphabetic() && next.is_alphabetic(),
+            '.' => last.is_ascii_digit() && next.is_ascii_digit(),
+            _ => c.is_alphanumeric() && unspaced(c) == unspaced(last),
+        });
+        if !continues {
+            return at;
+        }
+        last = Some(c);
+    }
+    text.len()
+}
+
+fn is_typeface(command: &str) -> bool {
+    command.starts_with("text") || command.starts_with("math")
+}
+
+fn gap_of(mark: char, before: &str, after: &str) -> Gap {
+    match mark {
+        '\n' | '\r' | '\t' => Gap::Line,
+        '.' | '!' | '?' | ';' | '。' | '…' => Gap::Stop,
+        ':' | '=' | '→' => Gap::Colon,
+        '-' | '‐' | '‑' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => {
+            Gap::Hyphen
+        }
+        ',' | '-' | '–' | '—' | '、' | '|' => Gap::Comma,
+        ')' | ']' | '}' | '>' | '】' => Gap::Close,
+        '(' | '[' | '{' | '<' | '【' => Gap::Open,
+        '/' => Gap::Slash,
+        _ => Gap::Space,
+    }
+}
