@@ -184,7 +184,7 @@ fn on_the_phantom_wording_has_a_gap_and_pixels_need_the_image() {
     assert!(wording.values().all(|[original, _, text_only]| original == text_only));
 
     assert!(pixel.iter().all(|(group, score)| score[0] == score[1] && score[2] == majority[group][0]));
-    for group in ["all", task::ANATOMY, task::INSTRUMENT, task::CVS] {
+    for group in ["all", task::ANATOMY, task::INSTRUMENT, task::ACTION, task::TRIPLET, task::CVS] {
         assert!(pixel[group][1] > wording[group][1] + 8.0, "{group}");
     }
 }

@@ -1,14 +1,22 @@
 //! Which structure lies next to the one that a tool acts on.
+//!
+//! Centres alone mislead: the liver borders the gallbladder on both sides wherever its centre is. So a neighbour
+//! counts for a direction if its centre lies that way or, given masks, if it borders that side.
 
 use super::{Scene, Skip};
-use crate::bundle::{Point, Region, RegionKind};
+use crate::bundle::{Point, Rect, Region, RegionKind};
 
 /// Structures this close, as a share of the frame's height, are next to each other.
 const TOUCHING: f32 = 0.04;
-/// A neighbour is an answer within 40 degrees of a direction. These are tangents.
-const CLEARLY: f32 = 0.84;
-/// Another neighbour within 60 degrees of it would be a fair answer too.
-const ARGUABLY: f32 = 1.73;
+/// Tangents of the angle from a direction within which a centre is clearly (40°) or arguably (60°) that way.
+const CLEAR_ANGLE: f32 = 0.84;
+const ARGUABLE_ANGLE: f32 = 1.73;
+/// Shares of a side that a neighbour borders to be clearly or arguably on that side.
+const CLEAR_BORDER: f32 = 0.5;
+const ARGUABLE_BORDER: f32 = 0.2;
+/// A side is probed along this many parallel lines, and each line at no more than `MAX_STEPS` points.
+const LINES: u16 = 32;
+const MAX_STEPS: f32 = 256.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -30,14 +38,24 @@ impl Direction {
         }
     }
 
-    fn leads_to(self, offset: Point, tangent: f32) -> bool {
-        let (along, aside) = match self {
-            Self::Above => (-offset.y, offset.x),
-            Self::Below => (offset.y, offset.x),
-            Self::Left => (-offset.x, offset.y),
-            Self::Right => (offset.x, offset.y),
-        };
-        aside.abs() < along * tangent
+    fn unit(self) -> (f32, f32) {
+        match self {
+            Self::Above => (0.0, -1.0),
+            Self::Below => (0.0, 1.0),
+            Self::Left => (-1.0, 0.0),
+            Self::Right => (1.0, 0.0),
+        }
+    }
+
+    fn leads(self, from: Point, to: Point, tangent: f32) -> bool {
+        let ((x, y), across, down) = (self.unit(), to.x - from.x, to.y - from.y);
+        (across * y + down * x).abs() < (across * x + down * y) * tangent
+    }
+
+    /// The point `along` this direction and `aside` of it from the centre of a box.
+    fn offset_in(self, bounds: Rect, along: f32, aside: f32) -> Point {
+        let ((x, y), centre) = (self.unit(), bounds.centre());
+        Point { x: centre.x + along * x + aside * y, y: centre.y + along * y + aside * x }
     }
 }
 
@@ -48,42 +66,81 @@ pub fn lone_neighbours<'a>(scene: &Scene<'a>, target: &str) -> Result<Vec<(Direc
     let mut placed = scene.of_kind(RegionKind::Anatomy).filter(|(_, region)| region.class == target);
     let (Some((at, start)), None) = (placed.next(), placed.next()) else { return Err(Skip::TargetUnplaced) };
 
-    let from = middle(start);
-    let offset = |to: Point| Point { x: to.x - from.x, y: to.y - from.y };
-    let touching = scene.rivals(at).filter(|other| touch(start, other, reach));
-    let neighbours: Vec<(&Region, Point)> = touching.map(|other| (other, offset(middle(other)))).collect();
+    let start = Shape::of(start);
+    let neighbours: Vec<Shape> = scene.rivals(at).map(Shape::of).filter(|other| start.touches(other, reach)).collect();
     let lone = |direction: Direction| {
-        let mut that_way = neighbours.iter().filter(|(_, offset)| direction.leads_to(*offset, ARGUABLY));
-        match (that_way.next(), that_way.next()) {
-            (Some(&(region, offset)), None) if direction.leads_to(offset, CLEARLY) => Some((direction, region)),
-            _ => None,
-        }
+        let borders = start.borders(&neighbours, direction, reach);
+        let within = |other: &Shape, angle| direction.leads(start.middle, other.middle, angle);
+        let mut arguable = (neighbours.iter().zip(borders))
+            .filter(|(other, border)| within(other, ARGUABLE_ANGLE) || *border >= ARGUABLE_BORDER);
+        let (Some((other, border)), None) = (arguable.next(), arguable.next()) else { return None };
+        let seen_there = border > 0.0 || start.spans.is_empty() || other.spans.is_empty();
+        (border >= CLEAR_BORDER || (seen_there && within(other, CLEAR_ANGLE))).then_some((direction, other.region))
     };
     Ok(Direction::ALL.into_iter().filter_map(lone).collect())
 }
 
-/// The centroid of the mask, or else the centre of the box.
-fn middle(region: &Region) -> Point {
-    let (mut area, mut x, mut y) = (0.0, 0.0, 0.0);
-    for (row, start, end) in region.mask.iter().flat_map(|mask| mask.spans()) {
-        let length = f64::from(end - start);
-        area += length;
-        x += length * (f64::from(start) + length / 2.0);
-        y += length * (f64::from(row) + 0.5);
-    }
-    if area > 0.0 { Point { x: (x / area) as f32, y: (y / area) as f32 } } else { region.bounds.centre() }
+struct Shape<'a> {
+    region: &'a Region,
+    /// The mask as `(y, first x, one past the last x)`; empty for a region with only a box.
+    spans: Vec<(u32, u32, u32)>,
+    /// The centroid of the mask, or else the centre of the box.
+    middle: Point,
 }
 
-fn touch(one: &Region, other: &Region, reach: f32) -> bool {
-    let (a, b) = (one.bounds, other.bounds);
-    if (a.x - b.right()).max(b.x - a.right()).max(a.y - b.bottom()).max(b.y - a.bottom()) > reach {
-        return false;
+impl<'a> Shape<'a> {
+    fn of(region: &'a Region) -> Self {
+        let spans = region.mask.as_ref().map(|mask| mask.spans()).unwrap_or_default();
+        let (mut area, mut x, mut y) = (0.0, 0.0, 0.0);
+        for &(row, start, end) in &spans {
+            let length = f64::from(end - start);
+            area += length;
+            x += length * (f64::from(start) + length / 2.0);
+            y += length * (f64::from(row) + 0.5);
+        }
+        let centroid = (area > 0.0).then(|| Point { x: (x / area) as f32, y: (y / area) as f32 });
+        Self { region, spans, middle: centroid.unwrap_or(region.bounds.centre()) }
     }
-    let (Some(one), Some(other)) = (&one.mask, &other.mask) else { return true };
-    let (reach, spans) = (reach as u32, other.spans());
-    one.spans().into_iter().any(|(y, start, end)| {
-        let first = spans.partition_point(|span| span.0 < y.saturating_sub(reach));
-        let mut near_rows = spans[first..].iter().take_while(|span| span.0 <= y.saturating_add(reach));
-        near_rows.any(|span| span.1.saturating_sub(end).max(start.saturating_sub(span.2)) <= reach)
-    })
+
+    fn mask_holds(&self, point: Point) -> bool {
+        let (x, y) = (point.x as u32, point.y as u32);
+        let span = self.spans.get(self.spans.partition_point(|span| (span.0, span.2) <= (y, x)));
+        point.x >= 0.0 && point.y >= 0.0 && span.is_some_and(|span| span.0 == y && span.1 <= x)
+    }
+
+    fn touches(&self, other: &Self, reach: f32) -> bool {
+        let (a, b) = (self.region.bounds, other.region.bounds);
+        if (a.x - b.right()).max(b.x - a.right()).max(a.y - b.bottom()).max(b.y - a.bottom()) > reach {
+            return false;
+        }
+        let reach = reach as u32;
+        let near = |&(y, start, end): &(u32, u32, u32)| {
+            let first = other.spans.partition_point(|span| span.0 < y.saturating_sub(reach));
+            let mut near_rows = other.spans[first..].iter().take_while(|span| span.0 <= y.saturating_add(reach));
+            near_rows.any(|span| span.1.saturating_sub(end).max(start.saturating_sub(span.2)) <= reach)
+        };
+        self.spans.is_empty() || other.spans.is_empty() || self.spans.iter().any(near)
+    }
+
+    /// For each neighbour, the share of lines out of this mask, in one direction, that meet it first.
+    fn borders(&self, neighbours: &[Shape], direction: Direction, reach: f32) -> Vec<f32> {
+        let bounds = self.region.bounds;
+        let is_across = direction.unit().1 == 0.0;
+        let (length, breadth) = if is_across { (bounds.width, bounds.height) } else { (bounds.height, bounds.width) };
+        let walk = |from: f32, by: f32| {
+            let steps = by.abs().ceil().clamp(1.0, MAX_STEPS);
+            (0..=steps as u16).map(move |step| from + by * f32::from(step) / steps)
+        };
+        let mut borders = vec![0.0; neighbours.len()];
+        for line in 0..LINES {
+            let aside = breadth * ((f32::from(line) + 0.5) / f32::from(LINES) - 0.5);
+            let point = |along: f32| direction.offset_in(bounds, along, aside);
+            let edge = walk(length / 2.0, -length).find(|&along| self.mask_holds(point(along)));
+            let meets = |along: f32| neighbours.iter().position(|other| other.mask_holds(point(along)));
+            if let Some(met) = edge.and_then(|edge| walk(edge, reach).find_map(meets)) {
+                borders[met] += 1.0 / f32::from(LINES);
+            }
+        }
+        borders
+    }
 }

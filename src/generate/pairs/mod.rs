@@ -96,25 +96,23 @@ impl Maker {
     ) -> Result<(), Skip> {
         let set = set_of(scene.frame);
         let under = |kind: &CueKind| pair(frame, scene, task, subject, &scene.point_at(subject.region, *kind)?);
-        let candidates: Vec<Result<PairedItem, Skip>> = subject::cues(task).iter().map(under).collect();
-        let first_fault = candidates.iter().find_map(|candidate| candidate.as_ref().err().copied());
+        let cues = subject::cues(task);
 
-        let mut valid: Vec<&PairedItem> = candidates.iter().flatten().collect();
-        dice.shuffle(&mut valid);
-        let Some(&chosen) = valid.iter().min_by_key(|item| self.uses.get(&(set, task, item.cue.kind))) else {
-            return Err(first_fault.unwrap_or(Skip::NoCue).for_every_cue());
+        let mut by_need = cues.to_vec();
+        dice.shuffle(&mut by_need);
+        by_need.sort_by_key(|kind| self.uses.get(&(set, task, *kind)));
+        let Some(chosen) = by_need.iter().find_map(|kind| under(kind).ok()) else {
+            return Err(under(&cues[0]).err().map_or(Skip::NoCue, Skip::for_every_cue));
         };
         *self.uses.entry((set, task, chosen.cue.kind)).or_default() += 1;
-        self.items.push(filed(chosen.clone(), set, None));
+        self.items.push(filed(chosen, set, None));
 
-        if set == set::TEST && candidates.len() == 4 {
-            match first_fault {
-                Some(fault) => self.skip(format!("not in the four-cue subset, because {fault}")),
-                None => {
-                    let region = subject.region.map_or("", |at| &scene.frame.regions[at].id);
-                    let slot = name_for([frame, task, region]);
-                    let aligned = candidates.into_iter().flatten();
-                    self.items.extend(aligned.map(|item| filed(item, set::FOUR_CUE, Some(slot.clone()))));
+        if set == set::TEST && cues.len() == 4 {
+            match cues.iter().map(under).collect::<Result<Vec<PairedItem>, Skip>>() {
+                Err(fault) => self.skip(format!("not in the four-cue subset, because {fault}")),
+                Ok(aligned) => {
+                    let slot = name_for([frame, task, subject.region.map_or("", |at| &scene.frame.regions[at].id)]);
+                    self.items.extend(aligned.into_iter().map(|item| filed(item, set::FOUR_CUE, Some(slot.clone()))));
                 }
             }
         }

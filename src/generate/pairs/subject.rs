@@ -76,8 +76,11 @@ fn of_tool(scene: &Scene, tool: &Region, task: &str, dice: &mut Dice) -> Result<
         task::TARGET => (Asked::Target, target?.to_owned()),
         task::TRIPLET => (Asked::Triplet, format!("{}, {}, {}", tool.class, action?, target?)),
         _ => {
-            let hops = hop::lone_neighbours(scene, target?)?;
-            let (direction, neighbour) = dice.pick(&hops).ok_or(Skip::NoLoneNeighbour)?;
+            let mut hops = hop::lone_neighbours(scene, target?)?;
+            dice.shuffle(&mut hops);
+            // The smallest neighbour, or an organ that lies behind everything would be nearly every answer.
+            let smallest = hops.iter().min_by(|a, b| a.1.bounds.area().total_cmp(&b.1.bounds.area()));
+            let (direction, neighbour) = smallest.ok_or(Skip::NoLoneNeighbour)?;
             (Asked::Hop(*direction), neighbour.class.clone())
         }
     })

@@ -3,6 +3,7 @@
 use image::{Rgb, RgbImage};
 
 use super::marks::is_cue_red;
+use super::patches::patches;
 use crate::bundle::Rect;
 
 /// Three greys, then hues by two saturations by two brightnesses.
@@ -48,13 +49,34 @@ pub fn window(image: &RgbImage, area: Rect, side: u32) -> [f32; WINDOW_FEATURES]
     features
 }
 
-/// Describes the whole frame, and each cell of a three by three grid.
+/// Describes the whole frame, each cell of a three by three grid, and the patches that look like instruments.
 pub fn frame(image: &RgbImage) -> Vec<f32> {
     let mut features = window(image, whole(image), 48).to_vec();
     for cell in 0..9 {
         features.extend(window(image, part(whole(image), 3, cell % 3, cell / 3), 20));
     }
+    features.extend(instrument_patches(image));
     features
+}
+
+/// The sizes of the largest dull, cool patches, and how many there are above each of several sizes.
+///
+/// Tissue is warm or bright and the scope's rim is black, so these are mostly shafts.
+fn instrument_patches(image: &RgbImage) -> Vec<f32> {
+    const COLUMNS: usize = 96;
+    const ROWS: usize = 54;
+    let is_shaft = |at: usize| {
+        let (x, y) = (at % COLUMNS * image.width() as usize / COLUMNS, at / COLUMNS * image.height() as usize / ROWS);
+        image.get_pixel_checked(x as u32, y as u32).is_some_and(|&Rgb([red, green, blue])| {
+            (20..120).contains(&red) && red <= blue.saturating_add(6) && green <= blue.saturating_add(6)
+        })
+    };
+    let patches = patches((0..COLUMNS * ROWS).map(is_shaft).collect(), COLUMNS, 1);
+    let mut sizes: Vec<usize> = patches.iter().map(Vec::len).collect();
+    sizes.sort_unstable_by(|a, b| b.cmp(a));
+    let largest = (0..4).map(|rank| sizes.get(rank).copied().unwrap_or(0));
+    let counts = [6, 9, 12, 16, 20, 26, 32, 40].map(|least| sizes.partition_point(|&size| size >= least));
+    largest.chain(counts).map(|number| number as f32).collect()
 }
 
 fn brightness(pixel: Rgb<u8>) -> f32 {

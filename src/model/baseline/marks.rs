@@ -2,6 +2,7 @@
 
 use image::{Rgb, RgbImage};
 
+use super::patches::patches;
 use crate::bundle::{Point, Rect};
 use crate::cue::{Heading, Mark};
 
@@ -51,27 +52,8 @@ impl Patch {
             red.extend(row.chunks(3 * spacing as usize).map(|pixel| is_cue_red(Rgb([pixel[0], pixel[1], pixel[2]]))));
         }
 
-        let mut largest = Vec::new();
-        for start in 0..red.len() {
-            if !std::mem::take(&mut red[start]) {
-                continue;
-            }
-            let (mut patch, mut visited) = (vec![(start % columns, start / columns)], 0);
-            while let Some(&(column, row)) = patch.get(visited) {
-                visited += 1;
-                // Reaching two samples out bridges the gaps that compression leaves in a stroke.
-                for y in row.saturating_sub(2)..(row + 3).min(rows) {
-                    for x in column.saturating_sub(2)..(column + 3).min(columns) {
-                        if std::mem::take(&mut red[y * columns + x]) {
-                            patch.push((x, y));
-                        }
-                    }
-                }
-            }
-            if patch.len() > largest.len() {
-                largest = patch;
-            }
-        }
+        // Reaching two samples out bridges the gaps that compression leaves in a stroke.
+        let largest = patches(red, columns, 2).into_iter().max_by_key(Vec::len)?;
         let spacing = spacing as f32;
         let point = |&(x, y): &(usize, usize)| Point { x: x as f32 * spacing + 0.5, y: y as f32 * spacing + 0.5 };
         (largest.len() >= Self::MIN_SAMPLES).then(|| Self { samples: largest.iter().map(point).collect(), spacing })

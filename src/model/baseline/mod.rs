@@ -3,6 +3,7 @@
 pub mod features;
 pub mod forest;
 pub mod marks;
+mod patches;
 mod phrase;
 mod pixel;
 mod tally;
