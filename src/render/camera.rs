@@ -41,7 +41,8 @@ impl Viewport {
     /// Surfaces are never empty, and never larger than `max_side`: beyond it the browser stretches them.
     pub fn from_css(width: f32, height: f32, pixel_ratio: f32, max_side: u32) -> Self {
         let pixel_ratio = pixel_ratio.min(max_side as f32 / width.max(height));
-        let side = |length: f32| ((length * pixel_ratio).round() as u32).clamp(1, max_side);
+        // Rounding up leaves no gap at the edge; the allowance is for layout's own rounding.
+        let side = |length: f32| ((length * pixel_ratio - 0.05).ceil() as u32).clamp(1, max_side);
         Self { width: side(width), height: side(height), pixel_ratio }
     }
 

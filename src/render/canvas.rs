@@ -120,7 +120,9 @@ impl Sheet {
     fn holding(image: &RgbImage) -> Result<Self, JsValue> {
         let sheet = Self::new(new_canvas()?)?;
         sheet.resize(image.width(), image.height());
-        let data = ImageData::new_with_u8_clamped_array(Clamped(&pyramid::rgba(image)), image.width())?;
+        // `ImageData` is a view of these bytes and no copy, so they must outlive it.
+        let bytes = pyramid::rgba(image);
+        let data = ImageData::new_with_u8_clamped_array(Clamped(&bytes), image.width())?;
         sheet.context.put_image_data(&data, 0.0, 0.0)?;
         Ok(sheet)
     }

@@ -27,14 +27,13 @@ impl Chips {
         Ok(chips)
     }
 
-    /// Puts each chip by its shape, clear of the others and of `reserved`. Earlier shapes choose first.
-    pub fn arrange(&self, shapes: &[Shape], camera: &Camera, reserved: Rect) -> Result<(), JsValue> {
+    /// Puts each chip by its shape, clear of the others and of what is `taken`. Earlier shapes choose first.
+    pub fn arrange(&self, shapes: &[Shape], camera: &Camera, mut taken: Vec<Rect>) -> Result<(), JsValue> {
         let pixel_ratio = camera.viewport().pixel_ratio;
         let padded = |css: i32| (css as f32 + 2.0 * MARGIN) * pixel_ratio / camera.scale();
         // Every size is read before any style is written, so that the page is laid out once.
         let sizes: Vec<(f32, f32)> =
             self.0.iter().map(|(_, chip)| (padded(chip.offset_width()), padded(chip.offset_height()))).collect();
-        let mut taken = vec![reserved];
         for ((index, chip), size) in self.0.iter().zip(sizes) {
             let place = labels::place(&shapes[*index], size, camera.visible(), &taken);
             chip.style().set_property("visibility", if place.is_some() { "visible" } else { "hidden" })?;

@@ -12,6 +12,7 @@ use web_sys::{HtmlElement, ResizeObserver};
 
 use super::chips::{self, Chips};
 use crate::bundle::{Point, Rect};
+use crate::cue::Mark;
 use crate::render::{Backend, Camera, Failure, Painter, Scene, ScreenPoint, Shape, Viewport};
 
 pub struct Parts {
@@ -178,7 +179,10 @@ impl Stage {
         }
         view.camera.resize(self.viewport(Some(painter)));
         painter.draw(&view.camera, shapes)?;
-        state.chips.arrange(shapes, &view.camera, self.under_tools(&view.camera))?;
+        // A chip could hide a whole arrow, but only a little of a box.
+        let arrows = scene.marks.iter().filter(|mark| matches!(mark, Mark::Arrow { .. }));
+        let taken = arrows.map(|arrow| arrow.bounds(scene.image.height())).chain([self.under_tools(&view.camera)]);
+        state.chips.arrange(shapes, &view.camera, taken.collect())?;
         self.parts.crosshair.set_hidden(view.aim.is_none());
         if let Some(aim) = view.aim {
             chips::move_to(&self.parts.crosshair, &view.camera, aim, 0.0)?;
