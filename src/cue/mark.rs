@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::{Point, Rect};
 
 const REFERENCE_HEIGHT: f32 = 480.0;
-const BOX_STROKE: f32 = 4.0;
+const BOX_STROKE: f32 = 5.0;
 const ARROW_LENGTH: f32 = 80.0;
-const SHAFT_WIDTH: f32 = 8.0;
+const SHAFT_WIDTH: f32 = 9.0;
 const HEAD_LENGTH: f32 = 20.0;
 const HEAD_WIDTH: f32 = 23.0;
 
@@ -48,22 +48,23 @@ impl Mark {
         let size = |length: f32| (length * Self::scale(image_height)).round();
         match *self {
             Self::Box(rect) => {
-                let half = size(BOX_STROKE / 2.0);
-                let (left, top) = (rect.x.round(), rect.y.round());
-                let (right, bottom) = (rect.right().round(), rect.bottom().round());
+                let stroke = size(BOX_STROKE);
+                // Where each side's stroke begins: it is centred on the pixel that the side names.
+                let [left, top, right, bottom] =
+                    [rect.x, rect.y, rect.right(), rect.bottom()].map(|side| side.round() - (stroke / 2.0).floor());
                 [
-                    quad(left - half, top - half, right + half, top + half),
-                    quad(left - half, bottom - half, right + half, bottom + half),
-                    quad(left - half, top + half, left + half, bottom - half),
-                    quad(right - half, top + half, right + half, bottom - half),
+                    quad(left, top, right + stroke, top + stroke),
+                    quad(left, bottom, right + stroke, bottom + stroke),
+                    quad(left, top + stroke, left + stroke, bottom),
+                    quad(right, top + stroke, right + stroke, bottom),
                 ]
                 .concat()
             }
             Self::Arrow { tip, heading } => {
                 let back = if heading == Heading::Left { 1.0 } else { -1.0 };
-                let (x, y) = (tip.x.round(), tip.y.round());
+                let (shaft, head) = (size(SHAFT_WIDTH) / 2.0, size(HEAD_WIDTH) / 2.0);
+                let (x, y) = (tip.x.round(), tip.y.floor() + shaft.fract());
                 let (neck, tail) = (x + back * size(HEAD_LENGTH), x + back * size(ARROW_LENGTH));
-                let (shaft, head) = (size(SHAFT_WIDTH / 2.0), size(HEAD_WIDTH) / 2.0);
                 let mut triangles = quad(neck, y - shaft, tail, y + shaft).to_vec();
                 triangles.push([Point { x, y }, Point { x: neck, y: y - head }, Point { x: neck, y: y + head }]);
                 triangles

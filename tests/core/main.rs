@@ -2,6 +2,7 @@
 
 mod audit;
 mod baselines;
+mod cue;
 mod pairs;
 mod phantom;
 mod reading;
