@@ -39,14 +39,14 @@ impl Palette {
     pub fn new(dice: &mut Dice) -> Self {
         let mut mix = |from: Colour, to: Colour| from.towards(to, between(dice, 0.0, 1.0));
         let (greenish, bluish) =
-            (mix(rgb(120, 168, 140), rgb(164, 182, 140)), mix(rgb(132, 168, 184), rgb(176, 172, 190)));
+            (mix(rgb(98, 160, 126), rgb(140, 170, 112)), mix(rgb(104, 156, 158), rgb(146, 164, 184)));
         Self {
-            liver: mix(rgb(150, 62, 66), rgb(140, 72, 60)),
+            liver: mix(rgb(154, 74, 80), rgb(150, 82, 72)),
             gallbladder: mix(greenish, bluish),
-            neck: mix(rgb(226, 200, 184), rgb(218, 204, 170)),
+            neck: mix(rgb(236, 208, 184), rgb(228, 212, 168)),
             duct: mix(rgb(226, 222, 188), rgb(232, 216, 198)),
-            artery: mix(rgb(212, 98, 104), rgb(216, 112, 106)),
-            fat: mix(rgb(244, 196, 100), rgb(238, 180, 112)),
+            artery: mix(rgb(204, 86, 92), rgb(208, 100, 96)),
+            fat: mix(rgb(244, 204, 116), rgb(240, 190, 124)),
             bowel: mix(rgb(226, 150, 140), rgb(222, 160, 152)),
         }
     }
@@ -89,28 +89,28 @@ impl Anatomy {
 
         // Freed from its bed, the lower third swings away from the liver.
         let swing = if dissection.lifted { at(-20.0, 2.0) } else { at(0.0, 0.0) };
-        let pouch = (near(256.0, 238.0, 9.0) + swing, 50.0 * girth);
-        let neck = near(316.0, 272.0, 7.0) + swing;
-        let waist = (near(292.0, 146.0, 5.0) + swing, 66.0 * girth);
+        let pouch = (near(262.0, 240.0, 9.0) + swing, 52.0 * girth);
+        let neck = near(330.0, 274.0, 7.0) + swing;
+        let waist = (near(290.0, 146.0, 5.0) + swing, 72.0 * girth);
         let body = vec![
-            (at(352.0 + lean * 2.0, -190.0), 122.0 * girth),
-            (at(322.0 + lean * 0.5, -10.0) + swing * 0.3, 104.0 * girth),
+            (at(280.0 + lean * 2.0, -150.0), 132.0 * girth),
+            (at(284.0 + lean * 0.5, 4.0) + swing * 0.3, 116.0 * girth),
             waist,
         ];
 
-        let (junction, hilum) = (near(556.0, 366.0, 14.0), near(574.0, 196.0, 10.0));
+        let (junction, hilum) = (near(528.0, 366.0, 12.0), near(552.0, 196.0, 9.0));
         let duct = Tube::through(&[
             (neck - at(20.0, 16.0), 30.0),
             (neck + at(22.0, 18.0), duct_radius + 1.5),
-            (neck.towards(junction, 0.5) + near(0.0, 2.0, 11.0), duct_radius - 1.0),
+            (neck.towards(junction, 0.5) + near(0.0, -4.0, 11.0), duct_radius - 1.0),
             (junction - at(44.0, 30.0), duct_radius),
             (junction + at(2.0, 16.0), duct_radius + 4.0),
         ]);
         let bile_duct = Tube::through(&[
-            (hilum + at(12.0, -50.0), 21.0),
-            (hilum.towards(junction, 0.5) + near(-4.0, 0.0, 6.0), 20.0),
-            (junction + at(2.0, 10.0), 24.0),
-            (junction + near(30.0, 170.0, 14.0), 26.0),
+            (hilum + at(12.0, -50.0), 25.0),
+            (hilum.towards(junction, 0.5) + near(-4.0, 0.0, 6.0), 23.0),
+            (junction + at(2.0, 10.0), 27.0),
+            (junction + near(30.0, 170.0, 14.0), 30.0),
         ]);
 
         let (entry, origin) = (waist.0 + at(waist.1 - 20.0, 42.0), hilum.towards(junction, 0.52));
@@ -118,8 +118,8 @@ impl Anatomy {
             Tube::through(&[
                 (entry - at(12.0, 16.0), radius * 0.75),
                 (entry + at(20.0, 20.0), radius),
-                (entry.towards(origin, 0.45) + near(0.0, 15.0, 8.0), radius),
-                (entry.towards(origin, 0.75) + near(0.0, -5.0, 8.0), radius),
+                (entry.towards(origin, 0.45) + near(0.0, 12.0, 8.0), radius),
+                (entry.towards(origin, 0.75) + near(0.0, -10.0, 8.0), radius),
                 (origin, radius * 1.2),
             ])
         };
@@ -130,7 +130,10 @@ impl Anatomy {
         let fork = entry - at(9.0, 12.0);
         let mut twig = |from: Vec2, course: Vec2, radius: f32| {
             let knots = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share: f32| {
-                (from + course * share + near(0.0, 0.0, 11.0 * saturating(share)), radius * (1.0 - 0.8 * share))
+                (
+                    from + course * share + near(0.0, 0.0, if share > 0.0 { 11.0 } else { 0.0 }),
+                    radius * (1.0 - 0.92 * share),
+                )
             });
             Tube::through(&knots)
         };
@@ -143,24 +146,24 @@ impl Anatomy {
         ];
 
         let mut medial_lobe =
-            vec![(near(596.0, 8.0, 8.0), 186.0), (near(790.0, 10.0, 26.0), 205.0), (at(520.0, -190.0), 190.0)];
+            vec![(near(580.0, 22.0, 8.0), 176.0), (near(810.0, -14.0, 26.0), 205.0), (at(520.0, -190.0), 190.0)];
         medial_lobe.push((at(1040.0, -90.0), 260.0));
         if !dissection.lifted {
-            medial_lobe.push((at(400.0, 72.0), 92.0));
+            medial_lobe.push((at(404.0, 66.0), 90.0));
         }
         let right_lobe =
-            vec![(near(160.0, 80.0, 22.0), 235.0), (near(-110.0, 130.0, 26.0), 250.0), (at(150.0, -220.0), 300.0)];
+            vec![(near(150.0, 86.0, 20.0), 230.0), (near(-150.0, 170.0, 26.0), 240.0), (at(40.0, -200.0), 420.0)];
         let omentum = vec![
             (near(-120.0, 560.0, 20.0), 170.0),
-            (near(80.0, 545.0, 22.0), 140.0),
-            (near(240.0, 530.0, 22.0), 125.0),
-            (near(385.0, 535.0, 16.0), 108.0),
+            (near(80.0, 535.0, 22.0), 140.0),
+            (near(235.0, 515.0, 22.0), 125.0),
+            (near(400.0, 516.0, 14.0), 108.0),
             (at(250.0, 760.0), 280.0),
         ];
         let duodenum = Tube::through(&[
             (near(430.0, 640.0, 14.0), 76.0),
-            (near(560.0, 520.0, 12.0), 72.0),
-            (near(740.0, 462.0, 18.0), 76.0),
+            (near(550.0, 510.0, 12.0), 72.0),
+            (near(720.0, 446.0, 18.0), 76.0),
             (near(1060.0, 470.0, 30.0), 120.0),
         ]);
         Self {
@@ -175,7 +178,7 @@ impl Anatomy {
             bile_duct,
             junction,
             hilum,
-            bed: waist.0 + at(waist.1 + 52.0, -22.0),
+            bed: waist.0 + at(waist.1 + 48.0, -18.0),
             medial_lobe,
             right_lobe,
             omentum,
@@ -185,9 +188,9 @@ impl Anatomy {
 
     pub fn gallbladder(&self, point: Vec2) -> Solid {
         let body = Solid::capsule(point, self.body[0], self.body[1])
-            .fused(Solid::capsule(point, self.body[1], self.body[2]), 14.0)
-            .fused(Solid::capsule(point, self.body[2], (self.pouch.0 + at(22.0, -14.0), 48.0)), 14.0);
-        let whole = body.fused(mass(point, &[self.pouch, (self.neck - at(12.0, 10.0), 27.0)], 22.0), 20.0);
+            .fused(Solid::capsule(point, self.body[1], self.body[2]), 24.0)
+            .fused(Solid::capsule(point, self.body[2], (self.pouch.0 + at(22.0, -14.0), 46.0)), 22.0);
+        let whole = body.fused(mass(point, &[self.pouch, (self.neck - at(12.0, 10.0), 27.0)], 30.0), 26.0);
         match self.tent {
             Some(tip) => whole.fused(Solid::capsule(point, (self.pouch.0, 36.0), (tip, 9.0)), 22.0),
             None => whole,
@@ -205,9 +208,4 @@ impl Anatomy {
         corners.extend([self.hilum - at(0.0, 40.0), self.bed + at(40.0, 10.0), self.body[2].0]);
         corners
     }
-}
-
-/// Keeps a twig's root in place and lets the rest of it wander.
-fn saturating(share: f32) -> f32 {
-    (share * 4.0).min(1.0)
 }

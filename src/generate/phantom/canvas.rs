@@ -4,11 +4,13 @@
 //! ones. Shapes and light are worked out at the corners of small cells; only texture is per pixel.
 
 use std::ops::{Add, Mul, Sub};
+use std::sync::LazyLock;
 
 use image::RgbImage;
 
 use super::material::{Material, Surface, wet};
 use super::space::{CENTRE, Camera, Colour, HEIGHT, Vec2, WIDTH, at, at_least, ease, linear, rgb, saturate};
+use super::texture::cloud;
 
 const CELL: usize = 4;
 /// Cells along the side of a block. A layer skips the blocks that it comes nowhere near.
@@ -74,7 +76,8 @@ impl Canvas {
         let mut pixels = Vec::with_capacity(WIDTH * HEIGHT);
         for y in 0..HEIGHT {
             for x in 0..WIDTH {
-                let inside = saturate((camera.field - (centre_of(x, y) - CENTRE).length()) * 0.3);
+                let offset = centre_of(x, y) - CENTRE;
+                let inside = saturate((camera.field * camera.field - offset.dot(offset)) * 0.0004);
                 open[y / CELL * COLUMNS + x / CELL] += u8::from(inside > 0.0);
                 let colour = rgb(9, 9, 11) * (1.0 - inside);
                 pixels.push(Pixel { colour, open: inside, claim: 1.0 - inside, label: Label::Outside });
@@ -82,7 +85,7 @@ impl Canvas {
         }
         let lamp = |index: usize| {
             let radius = (corner(index % (COLUMNS + 1), index / (COLUMNS + 1)) - CENTRE).length() / camera.field;
-            1.14 - 0.62 * ease(radius, 0.15, 1.05) - 0.22 * ease(radius, 0.84, 1.0)
+            1.26 - 0.56 * ease(radius, 0.15, 1.05) - 0.36 * ease(radius, 0.84, 1.0)
         };
         let light = (0..(COLUMNS + 1) * (ROWS + 1)).map(lamp).collect();
         Self { camera, texture_shift, pixels, open, light, burn: None }
@@ -104,10 +107,10 @@ impl Canvas {
                     *nodes[y][x].get_or_insert_with(|| {
                         let node = self.node(left + x, top + y, material, surface_at);
                         let Surface { depth, tilt, opacity, .. } = node.surface;
-                        if darkness > 0.0 {
+                        if darkness > 0.0 && depth > -1.5 * reach {
                             // Shadows fall away from the lamp, so they are longer below a shape.
                             let near = saturate(1.0 + depth / (reach * (1.0 + 0.45 * tilt.unit().y)));
-                            let light = node.light * (1.0 - darkness * opacity * opacity * near * near);
+                            let light = node.light * (1.0 - darkness * opacity * opacity * near * near * (2.0 - near));
                             shadows.push(((top + y) * (COLUMNS + 1) + left + x, light));
                         }
                         node
@@ -127,11 +130,17 @@ impl Canvas {
     /// Lays down something too fine for the grid, given its depth and lit colour at any point.
     pub fn hardware(&mut self, label: Label, look_at: &dyn Fn(Vec2) -> (f32, Colour)) {
         for (left, top) in self.blocks(1.0, &|point| look_at(point).0) {
-            for y in top * CELL..(top + BLOCK) * CELL {
-                for x in left * CELL..((left + BLOCK) * CELL).min(WIDTH) {
+            for cell in 0..BLOCK * BLOCK {
+                let (column, row) = (left + cell % BLOCK, top + cell / BLOCK);
+                let middle = corner(column, row) + at(1.5, 1.5);
+                if self.open[row * COLUMNS + column] == 0 || look_at(self.camera.scene_from_image(middle)).0 < -4.5 {
+                    continue;
+                }
+                for pixel in 0..CELL * CELL {
+                    let (x, y) = (column * CELL + pixel % CELL, row * CELL + pixel / CELL);
                     let (depth, colour) = look_at(self.camera.scene_from_image(centre_of(x, y)));
                     let cover = saturate(depth * self.camera.zoom + 0.5);
-                    if cover > 0.0 && self.pixels[y * WIDTH + x].open > 0.0 {
+                    if cover > 0.0 && x < WIDTH && self.pixels[y * WIDTH + x].open > 0.0 {
                         let lamp = 1.1 - 0.6 * ease((centre_of(x, y) - CENTRE).length(), 100.0, self.camera.field);
                         self.cover(x, y, colour * lamp, cover, label);
                     }
@@ -142,9 +151,12 @@ impl Canvas {
 
     /// Darkens the later layers within `blur` of a shape.
     pub fn shadow(&mut self, darkness: f32, blur: f32, depth_at: &dyn Fn(Vec2) -> f32) {
-        for (index, light) in self.light.iter_mut().enumerate() {
-            let point = self.camera.scene_from_image(corner(index % (COLUMNS + 1), index / (COLUMNS + 1)));
-            *light *= 1.0 - darkness * ease(depth_at(point), -blur, blur);
+        for (left, top) in self.blocks(blur, depth_at) {
+            for cell in 0..BLOCK * BLOCK {
+                let (column, row) = (left + cell % BLOCK, top + cell / BLOCK);
+                let depth = depth_at(self.camera.scene_from_image(corner(column, row)));
+                self.light[row * (COLUMNS + 1) + column] *= 1.0 - darkness * ease(depth, -blur, blur);
+            }
         }
     }
 
@@ -168,17 +180,23 @@ impl Canvas {
     /// The picture under a light of this colour, and each pixel's label in row order.
     pub fn develop(self, lamp: Colour) -> (RgbImage, Vec<Label>) {
         // A shoulder keeps highlights from clipping.
-        #[inline(always)]
         fn display(light: f32) -> f32 {
             let over = at_least(light - 0.7, 0.0);
-            (at_least(light, 0.0) - over + 0.3 * over / (over + 0.3)).sqrt() * 255.0
+            (light - over + 0.3 * over / (over + 0.3)).sqrt() * 255.0
         }
+        const LEVELS: usize = 16384;
+        const BRIGHTEST: f32 = 2.0;
+        static DISPLAY: LazyLock<Vec<u8>> = LazyLock::new(|| {
+            (0..LEVELS).map(|level| display(level as f32 * BRIGHTEST / LEVELS as f32) as u8).collect()
+        });
+        let (table, lamp) = (&DISPLAY[..], lamp * (LEVELS as f32 / BRIGHTEST));
+        let level = |light: f32| table[(light as i32).clamp(0, LEVELS as i32 - 1) as usize];
         let mut image = RgbImage::new(WIDTH as u32, HEIGHT as u32);
         for (bytes, pixel) in image.as_chunks_mut::<3>().0.iter_mut().zip(&self.pixels) {
             let colour = pixel.colour.filtered(lamp);
-            let red = display(colour.r);
+            let red = level(colour.r);
             // Pure red belongs to cues.
-            *bytes = [red as u8, at_least(display(colour.g), red - 115.0) as u8, display(colour.b) as u8];
+            *bytes = [red, level(colour.g).max(red.saturating_sub(120)), level(colour.b)];
         }
         (image, self.pixels.iter().map(|pixel| pixel.label).collect())
     }
@@ -197,14 +215,14 @@ impl Canvas {
         let point = self.camera.scene_from_image(corner(column, row));
         let mut surface = surface_at(point);
         if let Some(burn) = self.burn {
-            let distance = (point - burn).length();
-            let blanched = surface.colour.towards(rgb(240, 222, 190), 0.8 * ease(distance, 36.0, 18.0));
-            surface.colour = blanched.towards(rgb(70, 38, 22), ease(distance, 25.0, 9.0));
+            let distance = (point - burn).length() + cloud(point, 7.0) * 16.0;
+            let blanched = surface.colour.towards(rgb(240, 222, 190), 0.8 * ease(distance, 44.0, 24.0));
+            surface.colour = blanched.towards(rgb(78, 42, 24), ease(distance, 31.0, 14.0));
         }
         Node {
             surface,
             texture_point: material.texture_point(point, surface.tilt) + self.texture_shift,
-            glint: at(-0.14, -0.26) - (corner(column, row) - CENTRE) * 0.0007,
+            glint: material.glint(surface.tilt, corner(column, row) - CENTRE),
             light: self.light[row * (COLUMNS + 1) + column],
         }
     }

@@ -1,5 +1,6 @@
 //! The six instruments, each a few rods laid along one axis.
 
+use super::anatomy::Anatomy;
 use super::canvas::{Canvas, Label};
 use super::material::Finish;
 use super::solid::Solid;
@@ -13,7 +14,7 @@ const BLACK: Finish = Finish::Satin(rgb(46, 48, 56));
 const GRAPHITE: Finish = Finish::Satin(rgb(92, 98, 104));
 const IVORY: Finish = Finish::Satin(rgb(244, 240, 228));
 const BLUE: Finish = Finish::Satin(rgb(44, 108, 200));
-const BROWN: Finish = Finish::Satin(rgb(30, 84, 78));
+const TEAL: Finish = Finish::Satin(rgb(30, 84, 78));
 const HOLE: Finish = Finish::Metal(rgb(20, 20, 24));
 /// Long enough to leave any picture.
 const LENGTH: f32 = 1100.0;
@@ -145,7 +146,7 @@ impl Tool {
         self.work.map(|(action, _)| action)
     }
 
-    /// Paints the near parts and the shadow.
+    /// Paints all but the parts that pass behind a duct or artery.
     pub fn paint_near(&self, canvas: &mut Canvas, label: Label) {
         let on_tube = self.is_on_tube();
         self.paint_rods(canvas, label, |rod| !(rod.far && on_tube));
@@ -162,6 +163,18 @@ impl Tool {
         let from = (self.tip + self.axis * 14.0 + at(0.0, drop), 5.0);
         let to = (self.tip + self.axis * LENGTH + at(30.0, drop + 130.0), 70.0);
         canvas.shadow(0.58, blur, &|point| Solid::capsule(point, from, to).depth);
+    }
+
+    /// Paints the clip that a clipper has just left on a tube, further from the gallbladder.
+    pub fn paint_clip(&self, canvas: &mut Canvas, anatomy: &Anatomy) {
+        let (label, tube, half) = match self.work {
+            Some((Action::Clip, Label::Duct)) => (Label::Duct, &anatomy.duct, 16.0),
+            Some((Action::Clip, _)) => (Label::Artery, &anatomy.arteries[0], 12.0),
+            _ => return,
+        };
+        let (centre, course) = (tube.point(0.6), (tube.point(0.65) - tube.point(0.55)).unit());
+        let clip = rod((0.0, -half, 3.4), (0.0, half, 3.4), GOLD);
+        canvas.hardware(label, &|point| clip.look((point - centre).unturned(course), at(0.0, 1.0), -1.0));
     }
 
     fn is_on_tube(&self) -> bool {
@@ -197,9 +210,9 @@ impl Tool {
                 sleeve(84.0, LENGTH, 15.5, BLACK),
                 sleeve(62.0, 84.0, 13.5, IVORY),
                 rod((40.0, 0.0, 6.0), (66.0, 0.0, 14.0), IVORY),
-                rod((-6.0, 4.0, 3.4), (40.0, 0.0, 3.8), STEEL),
-                rod((-11.0, -1.0, 3.4), (-6.0, 4.0, 3.4), STEEL),
-                rod((-11.0, -21.0, 2.9), (-11.0, -1.0, 3.4), STEEL),
+                rod((-10.0, 5.0, 4.2), (40.0, 0.0, 4.6), STEEL),
+                rod((-17.0, -2.0, 4.2), (-10.0, 5.0, 4.2), STEEL),
+                rod((-16.0, -24.0, 3.4), (-17.0, -2.0, 4.2), STEEL),
             ],
             Instrument::Clipper => {
                 let mut rods = vec![sleeve(150.0, LENGTH, 22.0, DARK_STEEL), sleeve(70.0, 150.0, 20.5, STEEL)];
@@ -216,7 +229,7 @@ impl Tool {
                 rods
             }
             Instrument::Scissors => {
-                let mut rods = vec![sleeve(92.0, LENGTH, 15.0, BROWN), rivet(66.0), sleeve(56.0, 92.0, 12.5, STEEL)];
+                let mut rods = vec![sleeve(92.0, LENGTH, 15.0, TEAL), rivet(66.0), sleeve(56.0, 92.0, 12.5, STEEL)];
                 for side in [-1.0, 1.0] {
                     let bend = (16.0, side * gape * 0.62 + 2.0, 6.0);
                     let blade = [rod((-22.0, side * gape - 4.0, 1.2), bend, STEEL), rod(bend, (62.0, 0.0, 8.5), STEEL)];

@@ -43,6 +43,8 @@ pub struct Material {
     /// The filter that the texture's vessels or flecks lay over the colour.
     pub stain: Colour,
     pub gloss: f32,
+    /// How far highlights spread over the form, from 0 to 1, along and across the grain.
+    pub glitter: Vec2,
     /// How far the texture moves the outline.
     pub fringe: f32,
     /// How dark a shadow falls on what lies behind, and how far it reaches.
@@ -50,6 +52,13 @@ pub struct Material {
 }
 
 impl Material {
+    /// The tilt that mirrors the lamp, for a surface at this offset from the image's centre.
+    pub fn glint(&self, tilt: Vec2, offset: Vec2) -> Vec2 {
+        let mirror = at(-0.2, -0.3) - offset * 0.0005;
+        let miss = (tilt - mirror).unturned(self.grain);
+        mirror + at(miss.x * self.glitter.x, miss.y * self.glitter.y).turned(self.grain)
+    }
+
     /// Where a point falls in the texture. The tilt wraps the texture round the form.
     pub fn texture_point(&self, point: Vec2, tilt: Vec2) -> Vec2 {
         let point = (point + tilt * (tilt.dot(tilt).min(1.3) * 12.0 * self.shadow.0)).unturned(self.grain);
@@ -61,14 +70,14 @@ impl Material {
 #[inline(always)]
 pub fn wet(colour: Colour, tilt: Vec2, glint: Vec2, gloss: f32, light: f32) -> Colour {
     let facing = at_least(1.0 - tilt.dot(tilt), 0.02).sqrt();
-    let direct = at_least(0.1 + 0.86 * facing + tilt.dot(LAMP), 0.04) * light;
+    let direct = at_least(0.08 + facing * (0.35 + 0.52 * facing) + tilt.dot(LAMP) * (0.4 + 0.6 * facing), 0.04) * light;
     // Light that scatters inside tissue comes out red, so shade is warm and never grey.
-    let scattered = direct * (1.0 - saturate(direct)) * 0.42;
+    let scattered = direct * (1.0 - saturate(direct)) * 0.36;
     let body = colour.filtered(Colour { r: direct + scattered * 0.5, g: direct - scattered, b: direct - scattered });
     let miss = (tilt - glint).dot(tilt - glint);
-    let (spark, sheen) = (at_least(1.0 - miss * 130.0, 0.0), at_least(1.0 - miss * 6.0, 0.0));
+    let (spark, sheen) = (at_least(1.0 - miss * 190.0, 0.0), at_least(1.0 - miss * 4.0, 0.0));
     let sheen = sheen * sheen;
-    body + WHITE * ((spark * spark * 0.9 + sheen * sheen * 0.075) * gloss * light * light)
+    body + WHITE * ((spark * spark * 0.95 + sheen * sheen * 0.085) * gloss * light * saturate(light + 0.2))
 }
 
 #[derive(Clone, Copy, Debug)]

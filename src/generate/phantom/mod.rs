@@ -99,6 +99,7 @@ fn paint(scene: &Scene) -> Result<Painted, ImageError> {
     paint_smoke(&mut canvas, scene);
     for (tool, label) in tools() {
         tool.paint_near(&mut canvas, label);
+        tool.paint_clip(&mut canvas, &scene.anatomy);
         tool.cast_shadow(&mut canvas);
     }
     tissues.paint_near(&mut canvas);

@@ -81,7 +81,7 @@ impl Scene {
         let mut dice = Dice::for_purpose(seed, &format!("phantom frame {index}"));
         // A murky view of a finished dissection would have no exact label, so only early frames are murky.
         let is_early = dissection.pedicle <= DuctBared && !dissection.lifted;
-        let exposure = match dice.below(10) {
+        let exposure = match dice.below(12) {
             0 if is_early => Exposure::Smoky,
             1 if is_early => Exposure::Dim,
             _ => Exposure::Good,
@@ -97,8 +97,8 @@ impl Scene {
         let mut dice = Dice::new(0);
         let left = place(&mut dice, &mut self.anatomy, Hand::Left, Grasper, Some((Retract, Label::Gallbladder)));
         let right = place(&mut dice, &mut self.anatomy, Hand::Right, Hook, Some((Dissect, Label::Plate)));
-        self.tools = vec![left, Tool { tip: self.anatomy.bed + at(34.0, 22.0), axis: Vec2::heading(-9.0), ..right }];
-        self.camera = Camera { aim: at(404.0, 236.0), zoom: 1.04, roll: at(1.0, 0.0), field: 440.0 };
+        self.tools = vec![left, Tool { tip: self.anatomy.bed + at(14.0, 14.0), axis: Vec2::heading(-9.0), ..right }];
+        self.camera = Camera { aim: at(404.0, 226.0), zoom: 1.0, roll: at(1.0, 0.0), field: 440.0 };
         self
     }
 }
@@ -120,8 +120,11 @@ fn cast(dice: &mut Dice, anatomy: &mut Anatomy) -> Vec<Tool> {
     // Nothing is clipped before the critical view.
     let safe = usize::from(pedicle == Cleared && lifted && anatomy.arteries.len() == 1);
     let mut tools = Vec::new();
+    if dice.chance(0.04) {
+        return tools;
+    }
 
-    if dice.chance(0.9) {
+    if dice.chance(0.92) {
         let choices = [((Grasper, Retract), 22), ((Grasper, Grasp), 2), ((Irrigator, Retract), 1)];
         let (instrument, action) = weighted(dice, &choices);
         tools.push(place(dice, anatomy, Hand::Left, instrument, Some((action, Label::Gallbladder))));
@@ -137,12 +140,13 @@ fn cast(dice: &mut Dice, anatomy: &mut Anatomy) -> Vec<Tool> {
             Clipper => weighted(dice, &[(Some(Clip), 10), (None, 1)]),
             Grasper => Some(Grasp),
         };
-        let plate = usize::from(lifted);
+        // A tool that crossed the bare plate to reach the wall would seem to work on either.
+        let (wall, plate) = (usize::from(!lifted), usize::from(lifted));
         let [on_wall, on_duct, on_artery, on_plate] = match action {
             Some(Clip) => [0, 3, 2, 0],
-            Some(Coagulate) => [2, 0, 0, 5 * plate],
-            Some(Grasp) => [1, duct, 0, 0],
-            _ => [1, 5 * duct, 4 * artery, 4 * plate],
+            Some(Coagulate) => [wall, 0, 0, plate],
+            Some(Grasp) => [1 - duct * plate, duct, 0, 0],
+            _ => [wall, 5 * duct, 4 * artery, 4 * plate],
         };
         let targets = [
             (Label::Gallbladder, on_wall),
@@ -178,14 +182,14 @@ fn place(
                 (pouch + axis * (radius - 26.0), axis)
             }
         }
-        (Hand::Assistant, _) => (anatomy.upper_body() - at(52.0, 0.0), heading(4.0, 22.0) * -1.0),
+        (Hand::Assistant, _) => (anatomy.upper_body() - at(70.0, 0.0), heading(4.0, 22.0) * -1.0),
         (_, Some((_, Label::Duct))) => {
             let axis = heading(52.0, 68.0);
-            (anatomy.duct.point(between(dice, 0.36, 0.52)), axis)
+            (anatomy.duct.point(between(dice, 0.33, 0.45)), axis)
         }
         (_, Some((_, Label::Artery))) => {
             let axis = heading(-24.0, -8.0);
-            (anatomy.arteries[0].point(between(dice, 0.4, 0.55)), axis)
+            (anatomy.arteries[0].point(between(dice, 0.38, 0.5)), axis)
         }
         (_, Some((_, Label::Plate))) => {
             let axis = heading(-12.0, 18.0);
@@ -193,7 +197,9 @@ fn place(
         }
         (_, Some(_)) => {
             let axis = heading(8.0, 44.0);
-            let wall = if dice.chance(0.5) { anatomy.bed + at(-88.0, 2.0) } else { anatomy.neck - at(22.0, 16.0) };
+            // Work at the neck would hide where bared tubes join it, and with that the truth of C1.
+            let at_neck = anatomy.dissection.pedicle <= DuctBared && (anatomy.dissection.lifted || dice.chance(0.6));
+            let wall = if at_neck { anatomy.neck - at(26.0, 16.0) } else { anatomy.bed + at(-58.0, -52.0) };
             (wall + jitter(dice, 7.0), axis)
         }
         (_, None) => {

@@ -61,16 +61,18 @@ impl Tube {
     }
 
     pub fn solid(&self, point: Vec2) -> Solid {
-        let mut deepest = Solid::capsule(point, self.0[0], self.0[1]);
-        let mut index = 2;
-        while index < self.0.len() {
-            let solid = Solid::capsule(point, self.0[index - 1], self.0[index]);
-            if solid.depth > deepest.depth {
-                deepest = solid;
+        // Only the pieces on either side of the nearest knot can matter.
+        let (mut nearest, mut least, mut index) = (1, f32::MAX, 1);
+        while index < self.0.len() - 1 {
+            let offset = point - self.0[index].0;
+            if offset.dot(offset) < least {
+                (nearest, least) = (index, offset.dot(offset));
             }
             index += 1;
         }
-        deepest
+        let before = Solid::capsule(point, self.0[nearest - 1], self.0[nearest]);
+        let after = Solid::capsule(point, self.0[nearest], self.0[nearest + 1]);
+        if before.depth > after.depth { before } else { after }
     }
 
     /// The centre line, from 0 at its start to 1 at its end.

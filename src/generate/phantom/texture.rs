@@ -11,9 +11,9 @@ const WRAP: usize = SIZE - 1;
 /// A smooth membrane with branching vessels that run mostly along x.
 pub static SEROSA: LazyLock<Texture> = LazyLock::new(|| {
     let mut dice = Dice::new(1);
-    let relief = noise(&mut dice, &[(64, 9.0), (16, 2.6), (8, 0.9), (4, 0.22)]);
+    let relief = noise(&mut dice, &[(64, 7.0), (16, 2.0), (8, 0.9), (4, 0.42)]);
     let tone = noise(&mut dice, &[(64, 0.5), (16, 0.3), (4, 0.14)]);
-    Texture::new(&relief, &tone, &vessels(&mut dice, 17, 35.0))
+    Texture::new(&relief, &tone, &vessels(&mut dice, 34, 35.0))
 });
 
 /// Lobules, with vessels over them.
@@ -22,7 +22,7 @@ pub static LOBULES: LazyLock<Texture> = LazyLock::new(|| {
     let (large, small) = (lobules(&mut dice, 64), lobules(&mut dice, 16));
     let ripple = noise(&mut dice, &[(8, 0.9), (4, 0.25)]);
     let patches = noise(&mut dice, &[(64, 1.0)]);
-    let vessels = vessels(&mut dice, 7, 180.0);
+    let vessels = vessels(&mut dice, 12, 180.0);
     let relief = tile(|i| large[i] * 13.0 + small[i] * (1.7 + 2.2 * patches[i]) + ripple[i]);
     let tone = tile(|i| large[i] * 0.62 + small[i] * 0.3 - 0.62);
     let stain = tile(|i| vessels[i] * 0.7 + ease(large[i], 0.75, 0.0) * 0.3 + ease(small[i], 0.6, 0.0) * 0.1);
@@ -32,7 +32,7 @@ pub static LOBULES: LazyLock<Texture> = LazyLock::new(|| {
 /// The liver's finely mottled capsule.
 pub static CAPSULE: LazyLock<Texture> = LazyLock::new(|| {
     let mut dice = Dice::new(3);
-    let relief = noise(&mut dice, &[(128, 22.0), (32, 4.0), (8, 0.75), (4, 0.3)]);
+    let relief = noise(&mut dice, &[(128, 20.0), (32, 2.6), (8, 0.7), (4, 0.55)]);
     let tone = noise(&mut dice, &[(128, 0.4), (32, 0.2), (4, 0.2), (2, 0.18)]);
     let stain = noise(&mut dice, &[(64, 0.9), (16, 0.4), (4, 0.3)]);
     Texture::new(&relief, &tone, &stain)
@@ -42,7 +42,7 @@ pub static CAPSULE: LazyLock<Texture> = LazyLock::new(|| {
 pub static FIBRES: LazyLock<Texture> = LazyLock::new(|| {
     let mut dice = Dice::new(4);
     let relief = noise(&mut dice, &[(32, 5.0), (8, 2.4), (4, 1.1)]);
-    let flecks = noise(&mut dice, &[(32, 0.5), (8, 0.55), (4, 0.4)]);
+    let flecks = noise(&mut dice, &[(32, 0.3), (8, 0.6), (4, 0.55)]);
     Texture::new(&relief, &tile(|i| relief[i] * 0.14), &tile(|i| ease(flecks[i], 0.04, 0.52)))
 });
 
@@ -178,7 +178,7 @@ fn vessels(dice: &mut Dice, trees: usize, spread: f32) -> Vec<f32> {
     let mut shoots: Vec<(Vec2, Vec2, f32)> = (0..trees)
         .map(|tree| {
             let root = at(between(dice, 0.0, SIZE as f32), (tree * SIZE / trees) as f32);
-            (root, Vec2::heading(between(dice, -spread, spread)), between(dice, 1.1, 2.1))
+            (root, Vec2::heading(between(dice, -spread, spread)), between(dice, 0.9, 1.8))
         })
         .collect();
     while let Some((mut point, mut course, mut radius)) = shoots.pop() {
@@ -189,10 +189,10 @@ fn vessels(dice: &mut Dice, trees: usize, spread: f32) -> Vec<f32> {
                 let distance = offset.length();
                 strength * (0.8 * saturate(radius + 0.5 - distance) + 0.2 * ease(distance, radius * 3.0 + 1.0, 0.0))
             });
-            veer = veer * 0.92 + between(dice, -0.16, 0.16);
+            veer = veer * 0.92 + between(dice, -0.2, 0.2);
             point = point + (course + course.across() * veer * 1.6).unit();
-            (radius, age) = (radius - 0.0075, age + 1.0);
-            if dice.chance(0.022) {
+            (radius, age) = (radius - 0.006, age + 1.0);
+            if dice.chance(0.02) {
                 let side = if dice.chance(0.5) { 1.0 } else { -1.0 };
                 shoots.push((point, course.turned(Vec2::heading(side * between(dice, 25.0, 55.0))), radius * 0.66));
                 course = course.turned(Vec2::heading(-side * 9.0));
