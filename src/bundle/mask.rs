@@ -64,6 +64,15 @@ impl Mask {
         bytes
     }
 
+    /// The part of the mask that is inside a box.
+    pub fn within(&self, bounds: &Rect) -> Self {
+        let width = self.width.max(1) as usize;
+        let flags = self.to_bytes().into_iter().enumerate().map(|(at, byte)| {
+            byte > 0 && bounds.contains(Point { x: (at % width) as f32 + 0.5, y: (at / width) as f32 + 0.5 })
+        });
+        Self::from_flags(self.width, self.height, flags)
+    }
+
     pub fn area(&self) -> u64 {
         self.runs.iter().skip(1).step_by(2).map(|&run| u64::from(run)).sum()
     }

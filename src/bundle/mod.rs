@@ -18,7 +18,7 @@ pub use mask::Mask;
 /// One benchmark. Its images are stored apart from it, by content hash.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Bundle {
-    /// Names the bundle in URLs and runs. Opening a bundle replaces an open one with the same id.
+    /// Names the bundle in URLs and runs. Letters, digits, `-` and `_`. Bundles with one id are merged.
     pub id: String,
     pub title: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]

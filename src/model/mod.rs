@@ -1,6 +1,52 @@
 //! What answers a request: an endpoint or a built-in baseline.
 
 pub mod baseline;
+pub mod chat;
+mod endpoint;
+mod reply;
 mod request;
 
-pub use request::{Content, Part, Prompt, Request};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use endpoint::{BaseUrl, Endpoint, UrlError};
+pub use reply::{Ending, Fault, FaultKind, Reply, Usage};
+pub use request::{Call, CallKey, Content, Part, Prompt, Request};
+
+use crate::hash::Sha256Hex;
+
+/// Who gave a run's replies.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Responder {
+    Endpoint(Endpoint),
+    Baseline(baseline::BaselineKind),
+    /// Replies that were made elsewhere and imported from these files.
+    Recorded(Vec<RecordedFile>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct RecordedFile {
+    pub path: String,
+    pub sha256: Sha256Hex,
+}
+
+impl Responder {
+    /// The part of a call's key that says who is asked.
+    pub fn identity(&self) -> String {
+        match self {
+            Self::Endpoint(endpoint) => endpoint.identity(),
+            Self::Baseline(kind) => kind.title().to_owned(),
+            Self::Recorded(_) => "recorded".to_owned(),
+        }
+    }
+
+    /// The word that labels its results.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Endpoint(_) => "model",
+            Self::Baseline(_) => "baseline",
+            Self::Recorded(_) => "recorded",
+        }
+    }
+}

@@ -5,6 +5,16 @@ use std::rc::Rc;
 use image::RgbImage;
 
 use crate::cue::Picture;
+use crate::hash::Sha256Hex;
+
+/// Names a request to one responder. Calls with one key are made once.
+pub type CallKey = Sha256Hex;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Call {
+    pub key: CallKey,
+    pub prompt: Prompt,
+}
 
 /// One user turn, with images by reference. It is cheap to plan, hash and keep.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,6 +34,16 @@ impl Prompt {
     pub fn ask(picture: Option<&Picture>, text: String) -> Self {
         let parts = picture.cloned().map(Part::Picture).into_iter().chain([Part::Text(text)]).collect();
         Self { system: None, parts }
+    }
+
+    /// Covers the responder's identity, the repeat number, every word and every pixel.
+    pub fn key(&self, responder: &str, repeat: u32) -> CallKey {
+        let head = [responder.to_owned(), repeat.to_string(), self.system.clone().unwrap_or_default()];
+        let parts = self.parts.iter().map(|part| match part {
+            Part::Text(text) => format!("text {text}"),
+            Part::Picture(picture) => format!("picture {}", picture.identity()),
+        });
+        Sha256Hex::of_fields(head.into_iter().chain(parts))
     }
 
     pub fn pictures(&self) -> impl Iterator<Item = &Picture> {

@@ -1,0 +1,98 @@
+//! The versioned JSON files that Trocar writes: a bundle's manifest and a run.
+
+use std::borrow::Cow;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::Bundle;
+use crate::run::Run;
+
+pub const MANIFEST_NAME: &str = "trocar.json";
+
+/// A kind of file, and the newest version of it that this release reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Format {
+    pub name: &'static str,
+    pub version: u32,
+}
+
+pub const BUNDLE: Format = Format { name: "trocar-bundle", version: 1 };
+pub const RUN: Format = Format { name: "trocar-run", version: 1 };
+
+/// The manifest of a Trocar bundle.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Manifest<'a> {
+    #[schemars(extend("const" = BUNDLE.name))]
+    pub format: String,
+    #[schemars(extend("const" = BUNDLE.version))]
+    pub version: u32,
+    pub bundle: Cow<'a, Bundle>,
+}
+
+/// One Trocar run, on its own or inside a bundle.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RunFile<'a> {
+    #[schemars(extend("const" = RUN.name))]
+    pub format: String,
+    #[schemars(extend("const" = RUN.version))]
+    pub version: u32,
+    pub run: Cow<'a, Run>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum FormatError {
+    #[error("it is version {found} of {name}, and this Trocar reads up to version {known}: update Trocar")]
+    Newer { name: &'static str, found: u32, known: u32 },
+    #[error("it is not a {0} file")]
+    Other(&'static str),
+    #[error("{0}")]
+    Json(#[from] serde_json::Error),
+}
+
+#[derive(Deserialize)]
+struct Header {
+    format: String,
+    version: u32,
+}
+
+impl Format {
+    /// Reads a file of this format, after checking that its version is known.
+    pub fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, FormatError> {
+        let header: Header = serde_json::from_str(text)?;
+        if header.format != self.name {
+            return Err(FormatError::Other(self.name));
+        }
+        if header.version > self.version {
+            return Err(FormatError::Newer { name: self.name, found: header.version, known: self.version });
+        }
+        Ok(serde_json::from_str(text)?)
+    }
+}
+
+/// JSON for a value whose maps all have string keys, which cannot fail.
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored types have string keys only")
+}
+
+pub fn write_bundle(bundle: &Bundle) -> String {
+    to_json(&Manifest { format: BUNDLE.name.to_owned(), version: BUNDLE.version, bundle: Cow::Borrowed(bundle) })
+}
+
+pub fn read_bundle(text: &str) -> Result<Bundle, FormatError> {
+    Ok(BUNDLE.read::<Manifest<'_>>(text)?.bundle.into_owned())
+}
+
+pub fn write_run(run: &Run) -> String {
+    to_json(&RunFile { format: RUN.name.to_owned(), version: RUN.version, run: Cow::Borrowed(run) })
+}
+
+pub fn read_run(text: &str) -> Result<Run, FormatError> {
+    Ok(RUN.read::<RunFile<'_>>(text)?.run.into_owned())
+}
+
+/// True for an id that is safe in a URL, a list and a file name.
+pub fn is_plain_id(id: &str) -> bool {
+    (1..=100).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}

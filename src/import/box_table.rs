@@ -1,0 +1,59 @@
+//! A table with one box per row, with a class, a hand or both.
+
+use std::collections::BTreeMap;
+
+use super::coco::{MAX_REGIONS_PER_FRAME, read_hand};
+use super::labels::Labels;
+use super::table::Table;
+use super::{Problem, endoscapes};
+use crate::bundle::{Rect, Region, RegionSource};
+use crate::text::words;
+
+const FRAME: &[&str] = &["base_frame", "file_name", "image"];
+const CLASS: &[&str] = &["category", "class"];
+const HAND: &[&str] = &["hand", "oper"];
+const SIDES: [&[&str]; 4] = [&["x"], &["y"], &["w", "width"], &["h", "height"]];
+
+pub fn recognises(table: &Table) -> bool {
+    let names_endoscapes =
+        table.rows.first().and_then(|row| row.text(FRAME)).is_some_and(|name| endoscapes::is_frame_name(&name));
+    names_endoscapes && SIDES.iter().all(|side| table.has(side)) && (table.has(CLASS) || table.has(HAND))
+}
+
+pub fn read(table: &Table) -> Result<Vec<Labels>, Problem> {
+    let mut frames: BTreeMap<String, Labels> = BTreeMap::new();
+    for row in &table.rows {
+        let side = |index: usize| {
+            row.number(SIDES[index])?
+                .map(|length| length as f32)
+                .ok_or_else(|| row.problem(format!("“{}” is empty", SIDES[index][0])))
+        };
+        let bounds = Rect::new(side(0)?, side(1)?, side(2)?, side(3)?);
+        if !bounds.is_proper() {
+            return Err(row.problem("the box has no area"));
+        }
+        let hand = row
+            .text(HAND)
+            .map(|text| read_hand(&text).ok_or_else(|| row.problem("the hand must be lt, rt or assi")))
+            .transpose()?;
+        let class = match row.text(CLASS) {
+            Some(class) => words(&class).join("_"),
+            None if hand.is_some() => Region::UNTYPED_TOOL.to_owned(),
+            None => return Err(row.problem("the box has neither a class nor a hand")),
+        };
+        let frame = row.required(FRAME)?;
+        let labels = frames.entry(frame.clone()).or_insert_with(|| Labels {
+            frame,
+            size: Some(endoscapes::FRAME_SIZE),
+            ..Labels::default()
+        });
+        if labels.regions.len() >= MAX_REGIONS_PER_FRAME {
+            return Err(row.problem(format!("{} has more than {MAX_REGIONS_PER_FRAME} boxes", labels.frame)));
+        }
+        labels.regions.push(Region {
+            hand,
+            ..Region::new("", &class, endoscapes::kind_of(&class), bounds, RegionSource::BoxList)
+        });
+    }
+    Ok(frames.into_values().collect())
+}

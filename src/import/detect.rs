@@ -1,0 +1,91 @@
+//! Tells what a text file is from what it holds, and reads it.
+
+use serde_json::Value;
+
+use super::labels::Labels;
+use super::predictions::{self, Prediction};
+use super::question::Question;
+use super::table::{self, Table};
+use super::{Problem, box_table, coco, own, surgcheck, votes};
+use crate::bundle::Bundle;
+use crate::format;
+use crate::run::Run;
+use crate::text::clipped;
+
+/// Extensions of the files that are read. Within them, content decides.
+pub const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt"];
+
+#[derive(Debug)]
+pub enum Found {
+    Bundle(Box<Bundle>),
+    Run(Box<Run>),
+    /// One side of SurgCheck's pairs.
+    Questions(Vec<Question>),
+    Predictions(Vec<Prediction>),
+    /// Labels on Endoscapes frames, and what to call them.
+    Labels(Vec<Labels>, &'static str),
+    /// A well-formed file of no known kind, and why.
+    Unknown(String),
+}
+
+pub fn read(path: &str, bytes: &[u8]) -> Result<Found, Problem> {
+    let text = table::decode(bytes)?;
+    let extension = super::files::extension(path);
+    if text.trim().is_empty() {
+        return Ok(Found::Unknown("the file is empty".to_owned()));
+    }
+    if extension.contains("json") || text.trim_start().starts_with('{') {
+        return read_json(&text);
+    }
+    match Table::from_delimited(&text) {
+        // Plain text is usually a note or a list, and no broken table.
+        Err(_) if extension == "txt" => Ok(Found::Unknown("it is not a table".to_owned())),
+        table => read_table(&table?),
+    }
+}
+
+fn read_json(text: &str) -> Result<Found, Problem> {
+    #[derive(serde::Deserialize)]
+    struct Labelled {
+        format: String,
+    }
+    match serde_json::from_str::<Labelled>(text) {
+        Ok(file) if file.format == format::BUNDLE.name => return Ok(Found::Bundle(own::read_bundle(text)?.into())),
+        Ok(file) if file.format == format::RUN.name => return Ok(Found::Run(own::read_run(text)?.into())),
+        _ => {}
+    }
+    let values = table::json_values(text)?;
+    match &values[..] {
+        [(_, document)] if coco::is_coco(document) && coco::is_endoscapes(document) => {
+            Ok(Found::Labels(coco::read(document)?, "boxes or CVS votes"))
+        }
+        [(_, document)] if coco::is_coco(document) => {
+            Ok(Found::Unknown("it is COCO, but not of Endoscapes' frames".to_owned()))
+        }
+        [(_, Value::Array(rows))] if !rows.first().is_some_and(Value::is_object) => {
+            Ok(Found::Unknown("it is not a list of rows".to_owned()))
+        }
+        _ => read_table(&Table::from_json(values)?),
+    }
+}
+
+fn read_table(table: &Table) -> Result<Found, Problem> {
+    let missing = predictions::missing_columns(table);
+    Ok(if missing.is_empty() {
+        Found::Predictions(predictions::read(table)?)
+    } else if surgcheck::recognises(table) {
+        Found::Questions(surgcheck::read(table)?)
+    } else if votes::recognises(table) {
+        Found::Labels(votes::read(table)?, "CVS votes")
+    } else if box_table::recognises(table) {
+        Found::Labels(box_table::read(table)?, "boxes")
+    } else if let Some(row) = table.rows.first() {
+        let columns = clipped(&row.columns().collect::<Vec<_>>().join(", "), 120);
+        Found::Unknown(format!(
+            "its columns ({columns}) fit no known format; a prediction file would need “{}”",
+            missing.join("”, “")
+        ))
+    } else {
+        Found::Unknown("it has a header and no rows".to_owned())
+    })
+}

@@ -1,0 +1,84 @@
+//! Imports from files and folders on disk, for the command line and for tests.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Host, Listed, Opened, open};
+use crate::hash::Sha256Hex;
+use crate::library::Library;
+
+#[derive(Debug, Default)]
+pub struct Disk {
+    files: Vec<(PathBuf, Listed)>,
+    /// The bytes that imports have kept, by hash.
+    pub kept: HashMap<Sha256Hex, Vec<u8>>,
+    forgets_images: bool,
+}
+
+impl Disk {
+    /// Lets a caller that needs no pixels open gigabytes of frames.
+    pub fn without_images() -> Self {
+        Self { forgets_images: true, ..Self::default() }
+    }
+
+    /// Opens files, folders and archives on top of a library.
+    pub fn open(&mut self, paths: &[PathBuf], library: &Library) -> Result<Opened, String> {
+        self.files.clear();
+        for path in paths {
+            self.list(path).map_err(|error| format!("{}: {error}", path.display()))?;
+        }
+        self.files.sort_by(|a, b| a.0.cmp(&b.0));
+        self.files.dedup_by(|a, b| a.0 == b.0);
+        pollster::block_on(open(self, library))
+    }
+
+    /// Files are named as a browser names a drop: from the given folder down, with nothing above it.
+    fn list(&mut self, path: &Path) -> std::io::Result<()> {
+        let root = path.canonicalize()?;
+        // A lone file keeps its folder's name, so that two models' files of one name stay apart.
+        let above = root.ancestors().nth(if root.is_dir() { 1 } else { 2 }).unwrap_or(Path::new(""));
+        for entry in WalkDir::new(&root) {
+            let file = entry?.into_path();
+            if file.is_file() {
+                let listed = Listed {
+                    path: file.strip_prefix(above).unwrap_or(&file).to_string_lossy().into_owned(),
+                    size: file.metadata()?.len(),
+                };
+                self.files.push((file, listed));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Opens paths into an empty library.
+pub fn open_paths(paths: &[PathBuf]) -> Result<Opened, String> {
+    Disk::without_images().open(paths, &Library::default())
+}
+
+impl Host for Disk {
+    fn files(&self) -> Vec<Listed> {
+        self.files.iter().map(|(_, listed)| listed.clone()).collect()
+    }
+
+    async fn read(&mut self, index: usize) -> Result<Vec<u8>, String> {
+        std::fs::read(&self.files[index].0).map_err(|error| format!("it cannot be read ({error})"))
+    }
+
+    async fn keep(&mut self, hash: &Sha256Hex, bytes: Vec<u8>) -> Result<(), String> {
+        if !self.forgets_images || image::guess_format(&bytes).is_err() {
+            self.kept.insert(hash.clone(), bytes);
+        }
+        Ok(())
+    }
+
+    async fn kept(&mut self, hash: &Sha256Hex) -> Option<Vec<u8>> {
+        self.kept.get(hash).cloned()
+    }
+
+    async fn progress(&mut self, _done: usize, _total: usize, _path: &str) -> Result<(), String> {
+        Ok(())
+    }
+}

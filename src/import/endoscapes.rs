@@ -1,0 +1,83 @@
+//! Endoscapes' names and classes, and the one bundle that gathers everything labelled on its frames.
+
+use super::files::{file_name, stem};
+use crate::bundle::{Bundle, Credit, CvsItem, Frame, RegionKind, Synonyms, set};
+use crate::library::Library;
+
+pub const ID: &str = "endoscapes";
+pub const FRAME_SIZE: [u32; 2] = [854, 480];
+pub const CRITERIA: [&str; 3] = ["C1", "C2", "C3"];
+/// In the order of their values in class masks, from 1.
+pub const ANATOMY: [&str; 5] = ["cystic_plate", "calot_triangle", "cystic_artery", "cystic_duct", "gallbladder"];
+
+pub fn credit() -> Credit {
+    Credit {
+        title: "Endoscapes2023".to_owned(),
+        authors: "Murali et al., CAMMA, Strasbourg; CVS rated by three surgeons".to_owned(),
+        licence: "CC BY-NC-SA 4.0".to_owned(),
+        reference: Some("arXiv:2312.12429".to_owned()),
+    }
+}
+
+/// The video and frame numbers of `<video>_<frame>.jpg`.
+pub fn numbers(path: &str) -> Option<(u32, u64)> {
+    let (video, frame) = stem(path).split_once('_')?;
+    let is_number = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    (is_number(video) && is_number(frame)).then(|| video.parse().ok().zip(frame.parse().ok()))?
+}
+
+/// True for a name that the dataset could hold: one of its 201 videos, on a whole second at 25 frames a second.
+pub fn is_frame_name(path: &str) -> bool {
+    numbers(path).is_some_and(|(video, frame)| (1..=201).contains(&video) && frame % 25 == 0)
+}
+
+/// The name under which a frame is kept, whatever folder or extension it came with.
+pub fn frame_name(path: &str) -> String {
+    numbers(path).map_or_else(|| file_name(path).to_owned(), |(video, frame)| format!("{video}_{frame}.jpg"))
+}
+
+pub fn kind_of(class: &str) -> RegionKind {
+    const TOOLS: [&str; 7] = ["tool", "grasper", "hook", "clipper", "scissors", "bipolar", "irrigator"];
+    if TOOLS.contains(&class) { RegionKind::Tool } else { RegionKind::Anatomy }
+}
+
+pub fn bundle(library: &mut Library) -> &mut Bundle {
+    library.bundle_or(ID, || Bundle {
+        id: ID.to_owned(),
+        title: "Endoscapes".to_owned(),
+        description: "Frames of real laparoscopic cholecystectomies.".to_owned(),
+        credits: vec![credit()],
+        synonyms: Synonyms::cholecystectomy(),
+        ..Bundle::default()
+    })
+}
+
+/// The frame of this name, added with its video and official split if it is new.
+pub fn frame<'a>(bundle: &'a mut Bundle, path: &str) -> &'a mut Frame {
+    bundle.frames.entry(frame_name(path)).or_insert_with(|| {
+        let Some((video, number)) = numbers(path) else { return Frame::default() };
+        let split = match video {
+            1..=120 => Some(set::TRAIN),
+            121..=161 => Some("val"),
+            162..=201 => Some(set::TEST),
+            _ => None,
+        };
+        Frame {
+            video: Some(video.to_string()),
+            number: Some(number),
+            split: split.map(str::to_owned),
+            ..Frame::default()
+        }
+    })
+}
+
+/// Makes every frame with votes a CVS item.
+pub fn list_cvs_items(bundle: &mut Bundle) {
+    let voted = bundle.frames.iter().filter(|(_, frame)| !frame.votes.is_empty());
+    let item = |(name, frame): (&String, &Frame)| CvsItem {
+        id: stem(name).to_owned(),
+        set: frame.split.clone().unwrap_or_else(|| set::TEST.to_owned()),
+        frame: name.clone(),
+    };
+    bundle.cvs = voted.map(item).collect();
+}

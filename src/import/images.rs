@@ -1,0 +1,173 @@
+//! Reads images, and finds the frame that each belongs to.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::files::{folder, stem};
+use super::labels::Labels;
+use super::question::CueImage;
+use super::{Level, Problem, Report, class_mask, endoscapes};
+use crate::bundle::ImageRef;
+use crate::cue::pixels;
+use crate::library::Library;
+use crate::text::counted;
+
+pub const EXTENSIONS: [&str; 4] = ["jpg", "jpeg", "png", "webp"];
+
+pub enum Content {
+    Picture(ImageRef, Vec<u8>),
+    Mask(Labels),
+    /// What a symbolic link becomes when Endoscapes is unpacked on Windows: a few bytes that hold a path.
+    Link,
+}
+
+pub fn read(path: &str, bytes: Vec<u8>) -> Result<Content, Problem> {
+    if bytes.len() < 256
+        && std::str::from_utf8(&bytes).is_ok_and(|target| target.contains('/') && stem(target.trim()) == stem(path))
+    {
+        return Ok(Content::Link);
+    }
+    if class_mask::may_be_mask(path)
+        && let Some(labels) = class_mask::read(path, &bytes)?
+    {
+        return Ok(Content::Mask(labels));
+    }
+    Ok(Content::Picture(pixels::describe(&bytes).map_err(Problem::new)?, bytes))
+}
+
+/// A path's parts from the file outwards, in lower case and without the extension.
+fn parts(path: &str) -> Vec<String> {
+    std::iter::once(stem(path))
+        .chain(folder(path).rsplit('/').filter(|part| !part.is_empty()))
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// The lower-case stems of every image that an open bundle or run names.
+pub fn wanted_stems(library: &Library) -> HashSet<String> {
+    let frames = library.bundles.iter().flat_map(|bundle| bundle.frames.keys());
+    let asked = library.runs.iter().filter_map(|run| run.paired()).flat_map(|plan| &plan.pairs);
+    let cues = library
+        .bundles
+        .iter()
+        .flat_map(|bundle| &bundle.pairs)
+        .map(|item| &item.cue)
+        .chain(asked.clone().map(|pair| &pair.cue));
+    frames
+        .chain(asked.map(|pair| &pair.frame))
+        .chain(cues.filter_map(|cue| cue.image.as_ref()))
+        .map(|name| stem(name).to_lowercase())
+        .collect()
+}
+
+/// Gives the new and the waiting images to the frames that name them. The rest wait.
+pub fn place(library: &mut Library, new: BTreeMap<String, ImageRef>, report: &mut Report) {
+    let mut unplaced = library.waiting.images.clone();
+    unplaced.extend(new.clone());
+    place_endoscapes(library, &mut unplaced, report);
+    place_by_name(library, &mut unplaced, report);
+
+    // A bundle's own images are named by hash, and were placed by its manifest.
+    let placed: HashSet<_> =
+        library.bundles.iter().flat_map(|bundle| bundle.images()).map(|image| &image.sha256).collect();
+    unplaced.retain(|path, image| !(placed.contains(&image.sha256) && stem(path) == image.sha256.as_str()));
+    let (waiting, used): (Vec<&String>, Vec<&String>) = new.keys().partition(|path| unplaced.contains_key(*path));
+    if !used.is_empty() {
+        report.add(Level::Opened, &shared_name(&used), counted(used.len(), "image"));
+    }
+    if !waiting.is_empty() {
+        report.add(
+            Level::Warning,
+            &shared_name(&waiting),
+            format!("{} that no open benchmark names, kept until one does", counted(waiting.len(), "image")),
+        );
+    }
+    if unplaced != library.waiting.images {
+        Arc::make_mut(&mut library.waiting).images = unplaced;
+    }
+}
+
+/// One name for several files in a report: the first, and how many more.
+pub fn shared_name(paths: &[impl AsRef<str>]) -> String {
+    match paths {
+        [] => String::new(),
+        [only] => only.as_ref().to_owned(),
+        [first, rest @ ..] => format!("{} and {} more", first.as_ref(), crate::text::grouped(rest.len())),
+    }
+}
+
+/// Endoscapes' frames and SurgCheck's cue images are known by their names, before any label is open.
+fn place_endoscapes(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef>, report: &mut Report) {
+    // A name that another bundle is waiting for is that bundle's.
+    let others = library.bundles.iter().filter(|bundle| bundle.id != endoscapes::ID);
+    let claimed: HashSet<String> = others
+        .flat_map(|bundle| &bundle.frames)
+        .filter(|(_, frame)| frame.image.is_none())
+        .map(|(name, _)| stem(name).to_owned())
+        .collect();
+    unplaced.retain(|path, image| {
+        let drawn = CueImage::parse(path);
+        let name = endoscapes::frame_name(drawn.as_ref().map_or(path, |drawn| &drawn.frame));
+        let is_known = library.bundle(endoscapes::ID).is_some_and(|bundle| bundle.frames.contains_key(&name));
+        let has_shape = endoscapes::is_frame_name(&name) && [image.width, image.height] == endoscapes::FRAME_SIZE;
+        if !(is_known || has_shape) || claimed.contains(stem(path)) {
+            return true;
+        }
+        let frame = endoscapes::frame(endoscapes::bundle(library), &name);
+        let replaced = match drawn {
+            Some(drawn) => frame.cue_images.insert(drawn.name, image.clone()),
+            None => frame.image.replace(image.clone()),
+        };
+        if replaced.is_some_and(|old| old != *image) {
+            report.add(Level::Warning, path, "it replaces a different image of the same name");
+        }
+        if !frame.labels_fit() {
+            report.add(
+                Level::Warning,
+                path,
+                format!(
+                    "it is {} x {}, not the size that its labels were drawn on, so no cue is drawn on it",
+                    image.width, image.height
+                ),
+            );
+        }
+        false
+    });
+}
+
+/// A frame named `video/frame.jpg` takes the image whose path ends that way, if only one image does.
+fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef>, report: &mut Report) {
+    let mut by_stem: HashMap<String, Vec<(Vec<String>, String, ImageRef)>> = HashMap::new();
+    for (path, image) in unplaced.iter() {
+        by_stem.entry(stem(path).to_lowercase()).or_default().push((parts(path), path.clone(), image.clone()));
+    }
+    let mut find = |name: &str| {
+        let candidates = by_stem.get(&stem(name).to_lowercase())?;
+        let wanted = parts(name);
+        let matches: Vec<_> = candidates.iter().filter(|(parts, ..)| parts.starts_with(&wanted)).collect();
+        let (_, path, image) = matches.first()?;
+        if matches.iter().any(|(.., other)| other != image) {
+            report.add(Level::Warning, path, format!("several different images could be “{name}”, so none is used"));
+            return None;
+        }
+        matches.iter().for_each(|(_, path, _)| _ = unplaced.remove(path));
+        Some(image.clone())
+    };
+    for bundle in &mut library.bundles {
+        let bare = bundle.frames.iter().filter(|(_, frame)| frame.image.is_none());
+        let plain: Vec<_> = bare.filter_map(|(name, _)| Some((name.clone(), None, find(name)?))).collect();
+        let cues: HashSet<_> =
+            bundle.pairs.iter().filter_map(|item| Some((&item.frame, item.cue.image.as_ref()?))).collect();
+        let drawn: Vec<_> = cues
+            .into_iter()
+            .filter_map(|(frame, name)| Some((frame.clone(), Some(name.clone()), find(name)?)))
+            .collect();
+        for (name, cue_image, image) in plain.into_iter().chain(drawn) {
+            let frame = Arc::make_mut(bundle).frames.entry(name).or_default();
+            match cue_image {
+                Some(name) => _ = frame.cue_images.insert(name, image),
+                None => frame.image = Some(image),
+            }
+        }
+    }
+}

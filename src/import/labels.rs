@@ -1,0 +1,98 @@
+//! Labels for one frame from one file, and how they join what other files said, in any order.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::bundle::{Frame, Mask, Rect, Region, RegionKind, RegionSource, Votes};
+
+/// Two boxes that overlap this much are one object labelled twice.
+const SAME_OBJECT: f32 = 0.5;
+
+#[derive(Clone, Debug, Default)]
+pub struct Labels {
+    pub frame: String,
+    pub size: Option<[u32; 2]>,
+    pub regions: Vec<Region>,
+    pub votes: BTreeMap<String, Votes>,
+}
+
+impl Labels {
+    /// Adds the labels to the frame, unless they were drawn at another size than those it has.
+    pub fn apply(self, frame: &mut Frame) -> Result<(), String> {
+        if let (Some([width, height]), Some(known)) = (self.size, frame.labelled_size)
+            && [width, height] != known
+            && !self.regions.is_empty()
+        {
+            return Err(format!(
+                "{} is labelled at {width} x {height} here and {} x {} elsewhere",
+                self.frame, known[0], known[1]
+            ));
+        }
+        if !self.regions.is_empty() {
+            frame.labelled_size = frame.labelled_size.or(self.size);
+            frame.regions = merge(std::mem::take(&mut frame.regions), self.regions);
+        }
+        for (criterion, votes) in self.votes {
+            // A mean says less than the single votes do.
+            if !matches!((frame.votes.get(&criterion), &votes), (Some(Votes::Raters(_)), Votes::Mean(_))) {
+                frame.votes.insert(criterion, votes);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Regions compete within a group: one class of anatomy, or all instruments.
+fn group(region: &Region) -> String {
+    if region.kind == RegionKind::Tool { Region::UNTYPED_TOOL.to_owned() } else { region.class.clone() }
+}
+
+fn merge(known: Vec<Region>, new: Vec<Region>) -> Vec<Region> {
+    let mut merged = Vec::new();
+    for name in known.iter().chain(&new).map(group).collect::<BTreeSet<_>>() {
+        let of_group =
+            |regions: &[Region]| regions.iter().filter(|region| group(region) == name).cloned().collect::<Vec<_>>();
+        let (mut members, incoming) = (of_group(&known), of_group(&new));
+        let masks: Vec<Mask> = incoming.iter().chain(&members).filter_map(|region| region.mask.clone()).collect();
+        // A file opened again replaces what it said before.
+        members.retain(|old| {
+            incoming.iter().all(|new| (new.source, new.hand.is_some()) != (old.source, old.hand.is_some()))
+        });
+        members.extend(incoming);
+
+        let mut kept = best(members);
+        share_masks(&mut kept, &masks);
+        kept.sort_by(|a, b| a.bounds.x.total_cmp(&b.bounds.x).then(a.bounds.y.total_cmp(&b.bounds.y)));
+        for (index, region) in kept.iter_mut().enumerate() {
+            region.id = if index == 0 { name.clone() } else { format!("{name}_{}", index + 1) };
+        }
+        merged.extend(kept);
+    }
+    merged
+}
+
+/// The regions of the best source, and boxes that add a hand which that source lacks.
+fn best(members: Vec<Region>) -> Vec<Region> {
+    let top = members.iter().map(|region| region.source).max().unwrap_or_default();
+    let adds_hand = |region: &Region| region.hand.is_some() && top < RegionSource::Scene;
+    let handed: Vec<Rect> = members.iter().filter(|region| adds_hand(region)).map(|region| region.bounds).collect();
+    let is_twin = |region: &Region| handed.iter().any(|bounds| bounds.similarity(&region.bounds) > SAME_OBJECT);
+    members.into_iter().filter(|region| adds_hand(region) || (region.source == top && !is_twin(region))).collect()
+}
+
+/// Gives boxes the class mask's pixels, where it is certain whose they are.
+fn share_masks(kept: &mut [Region], masks: &[Mask]) {
+    let Some(first) = masks.first().filter(|_| kept.iter().any(|region| region.mask.is_none())) else { return };
+    let boxes: Vec<Rect> = kept.iter().map(|region| region.bounds).collect();
+    for (index, region) in kept.iter_mut().enumerate().filter(|(_, region)| region.mask.is_none()) {
+        if boxes.len() == 1 && region.kind == RegionKind::Anatomy {
+            region.mask = Some(first.clone());
+        } else if boxes
+            .iter()
+            .enumerate()
+            .all(|(other, bounds)| other == index || bounds.overlap(&region.bounds) == 0.0)
+        {
+            let cut = masks.iter().map(|mask| mask.within(&region.bounds));
+            region.mask = cut.max_by_key(Mask::area).filter(|mask| mask.area() > 0);
+        }
+    }
+}

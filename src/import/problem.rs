@@ -1,0 +1,67 @@
+//! What an import tells the user about each file.
+
+use std::fmt;
+
+/// Why a file, or part of one, could not be used.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// The line of a text file, from 1, or the position in a JSON array.
+    pub row: Option<usize>,
+    pub cause: String,
+}
+
+impl Problem {
+    pub fn new(cause: impl fmt::Display) -> Self {
+        Self { row: None, cause: cause.to_string() }
+    }
+
+    pub fn at(row: usize, cause: impl fmt::Display) -> Self {
+        Self { row: Some(row), cause: cause.to_string() }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// The file was refused whole, and changed nothing.
+    Error,
+    Warning,
+    Opened,
+    /// The file is of no kind that Trocar reads.
+    Unused,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    pub level: Level,
+    pub file: String,
+    pub row: Option<usize>,
+    pub text: String,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.row {
+            Some(row) => write!(formatter, "{}, row {row}: {}", self.file, self.text),
+            None => write!(formatter, "{}: {}", self.file, self.text),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub notes: Vec<Note>,
+}
+
+impl Report {
+    pub fn add(&mut self, level: Level, file: &str, text: impl Into<String>) {
+        self.notes.push(Note { level, file: file.to_owned(), row: None, text: text.into() });
+    }
+
+    pub fn problem(&mut self, level: Level, file: &str, problem: Problem) {
+        self.notes.push(Note { level, file: file.to_owned(), row: problem.row, text: problem.cause });
+    }
+
+    pub fn at(&self, level: Level) -> impl Iterator<Item = &Note> {
+        self.notes.iter().filter(move |note| note.level == level)
+    }
+}

@@ -1,0 +1,118 @@
+//! The fields that SurgCheck's question files and its prediction files share, and what their names mean.
+
+use super::files::{file_name, stem};
+use super::table::Row;
+use super::{Problem, endoscapes};
+use crate::bundle::{Cue, CueKind, CueTarget, Hand};
+use crate::protocol::paired::Condition;
+use crate::text::{split_instruction, words};
+
+pub const IMAGE: &[&str] = &["image", "image_path"];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub row: usize,
+    pub frame: String,
+    pub task: String,
+    pub cue: Cue,
+    pub instruction: String,
+    pub wording: String,
+    pub answer: String,
+}
+
+impl Question {
+    pub fn read(row: &Row, text: &str, answer: String) -> Result<Self, Problem> {
+        let image = row.required(IMAGE)?;
+        let drawn = CueImage::parse(&image);
+        let frame = row
+            .text(&["ori_img_tag"])
+            .or_else(|| drawn.as_ref().map(|drawn| drawn.frame.clone()))
+            .unwrap_or_else(|| image.clone());
+        let tagged = row.text(&["sub_tag", "cue"]).map(|tag| {
+            let known = CueKind::from_tag(&tag)
+                .or(CueKind::ALL.into_iter().find(|kind| kind.title().eq_ignore_ascii_case(&tag)));
+            known.ok_or_else(|| {
+                row.problem(format!(
+                    "the cue “{}” is none of No_Cue, Box_Cue, Arrow_Cue, Position_Cue and Word_Cue",
+                    crate::text::clipped(&tag, 40)
+                ))
+            })
+        });
+        let cue = match (drawn, tagged.transpose()?) {
+            (Some(drawn), Some(kind)) if kind != drawn.kind => {
+                return Err(row.problem(format!("the image {image} does not show a {}", kind.tag())));
+            }
+            (Some(drawn), _) => {
+                Cue { kind: drawn.kind, target: Some(drawn.target), image: Some(drawn.name), ..Cue::default() }
+            }
+            (None, kind) => Cue { kind: kind.unwrap_or_default(), ..Cue::default() },
+        };
+        let text = text.replace("<image>", "");
+        let (instruction, wording) = split_instruction(text.trim());
+        Ok(Self {
+            row: row.number,
+            frame: if endoscapes::numbers(&frame).is_some() { endoscapes::frame_name(&frame) } else { frame },
+            task: row.text(&["sub_sub_tag", "task"]).unwrap_or_default(),
+            cue,
+            instruction: instruction.trim().to_owned(),
+            wording: wording.trim().to_owned(),
+            answer,
+        })
+    }
+}
+
+/// A name of the form `<frame>_<bbox|arrow>_<hand or class>.jpg`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CueImage {
+    /// The name with no folder, as a JPEG.
+    pub name: String,
+    pub frame: String,
+    pub kind: CueKind,
+    pub target: CueTarget,
+}
+
+impl CueImage {
+    pub fn parse(path: &str) -> Option<Self> {
+        let split = |marker: &str, kind: CueKind| stem(path).split_once(marker).map(|(frame, key)| (frame, kind, key));
+        let (frame, kind, key) = split("_bbox_", CueKind::Box).or(split("_arrow_", CueKind::Arrow))?;
+        let target = match key {
+            "lt" => CueTarget::Hand(Hand::Left),
+            "rt" => CueTarget::Hand(Hand::Right),
+            "assi" => CueTarget::Hand(Hand::Assistant),
+            class => CueTarget::Class(class.to_owned()),
+        };
+        Some(Self { name: format!("{}.jpg", stem(path)), frame: format!("{frame}.jpg"), kind, target })
+    }
+}
+
+/// The condition that a file's name gives.
+pub fn condition_of(path: &str) -> Condition {
+    let name = words(file_name(path)).concat();
+    if name.contains("textonly") || name.contains("noimage") {
+        Condition::TextOnly
+    } else if name.contains("less") && name.contains("bias") {
+        Condition::LessBiased
+    } else {
+        Condition::Original
+    }
+}
+
+/// The words of a file's name without those that give its condition: what partner files have in common.
+pub fn family_of(path: &str) -> Vec<String> {
+    const CONDITION_WORDS: [&str; 11] = [
+        "less",
+        "bias",
+        "biased",
+        "lessbias",
+        "lessbiased",
+        "original",
+        "general",
+        "text",
+        "only",
+        "textonly",
+        "noimage",
+    ];
+    let mut family = words(&stem(path).to_lowercase().replace("no_image", "").replace("no-image", ""));
+    family.retain(|word| !CONDITION_WORDS.contains(&word.as_str()));
+    family
+}

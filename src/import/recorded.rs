@@ -1,0 +1,186 @@
+//! Sorts prediction files into runs, and completes a run whose other file came earlier.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::files::{file_name, folder};
+use super::predictions::{self, PredictionFile, run_family};
+use super::{Found, Host, Level, Report, detect, endoscapes};
+use crate::bundle::{Bundle, Synonyms};
+use crate::hash::Sha256Hex;
+use crate::library::Library;
+use crate::model::{RecordedFile, Responder};
+use crate::protocol::paired::{Condition, PairedPlan};
+use crate::run::{Entry, Plan, Run};
+use crate::text::counted;
+
+/// Adds the runs that the files make, and returns their ids.
+pub async fn add(
+    host: &mut impl Host,
+    library: &mut Library,
+    files: Vec<PredictionFile>,
+    report: &mut Report,
+) -> Vec<String> {
+    let groups = group(files);
+    let names: Vec<String> = groups.iter().map(|files| name(files, &groups)).collect();
+    let before = library.clone();
+    let mut ids = Vec::new();
+    for (mut files, name) in groups.into_iter().zip(names) {
+        let is_known = |run: &&Arc<Run>| {
+            files
+                .iter()
+                .all(|new| recorded(run).iter().any(|old| old.sha256 == new.file.sha256 && is_same_side(old, new)))
+        };
+        if let Some(run) = library.runs.iter().find(is_known) {
+            report.add(Level::Opened, &files[0].file.path, format!("already open as the run “{}”", run.name));
+            ids.push(run.id.clone());
+            continue;
+        }
+        let earlier = complete(host, &before, &mut files).await;
+        let run = build(library, &files, name, earlier.as_deref());
+        describe(&run, &files, report);
+        ids.push(run.id.clone());
+        library.put_run(run);
+    }
+    ids
+}
+
+fn recorded(run: &Run) -> &[RecordedFile] {
+    if let Responder::Recorded(files) = &run.responder { files } else { &[] }
+}
+
+fn is_same_side(old: &RecordedFile, new: &PredictionFile) -> bool {
+    super::question::condition_of(&old.path) == new.condition()
+}
+
+/// True when the two files cannot be parts of one run, because they answer the same questions.
+fn clash(a: &PredictionFile, b: &PredictionFile) -> bool {
+    a.condition() == b.condition() && a.only_cue().zip(b.only_cue()).is_none_or(|(a, b)| a == b)
+}
+
+fn group(files: Vec<PredictionFile>) -> Vec<Vec<PredictionFile>> {
+    let mut families: BTreeMap<(String, Vec<String>), Vec<Vec<PredictionFile>>> = BTreeMap::new();
+    for file in files {
+        let runs = families.entry((folder(&file.file.path).to_owned(), run_family(&file.file.path))).or_default();
+        match runs.iter_mut().find(|run| run.iter().all(|other| !clash(other, &file))) {
+            Some(run) => run.push(file),
+            None => runs.push(vec![file]),
+        }
+    }
+    families.into_values().flatten().collect()
+}
+
+/// The folder's name when it holds this run alone, and otherwise what the files' names share.
+fn name(files: &[PredictionFile], all: &[Vec<PredictionFile>]) -> String {
+    let home = folder(&files[0].file.path);
+    let is_alone = all.iter().filter(|other| folder(&other[0].file.path) == home).count() == 1;
+    let mut family = run_family(&files[0].file.path);
+    family.retain(|word| !["pred", "preds", "predictions", "results", "inference"].contains(&word.as_str()));
+    match file_name(home) {
+        folder if !folder.is_empty() && (is_alone || family.is_empty()) => folder.trim_end_matches(".zip").to_owned(),
+        _ if family.is_empty() => "Predictions".to_owned(),
+        _ => family.join("-"),
+    }
+}
+
+/// Adds the files of the newest earlier run that these complete, and returns that run.
+async fn complete(host: &mut impl Host, library: &Library, files: &mut Vec<PredictionFile>) -> Option<Arc<Run>> {
+    let path = files[0].file.path.clone();
+    // A file dropped alone has no folder; two known folders that differ are two models.
+    let is_related = |old: &RecordedFile| {
+        let homes = [&old.path, &path].map(|path| file_name(folder(path)));
+        run_family(&old.path) == run_family(&path) && (homes[0] == homes[1] || homes.contains(&""))
+    };
+    for run in library.runs.iter().rev().filter(|run| recorded(run).first().is_some_and(is_related)) {
+        let mut earlier = Vec::new();
+        for file in recorded(run)
+            .iter()
+            .filter(|old| files.iter().all(|new| new.file.sha256 != old.sha256 || !is_same_side(old, new)))
+        {
+            let found = host.kept(&file.sha256).await.and_then(|bytes| detect::read(&file.path, &bytes).ok());
+            earlier.push(if let Some(Found::Predictions(rows)) = found {
+                Some(PredictionFile { file: file.clone(), rows })
+            } else {
+                None
+            });
+        }
+        let Some(earlier) = earlier.into_iter().collect::<Option<Vec<_>>>() else { continue };
+        if earlier.iter().all(|old| files.iter().all(|new| !clash(old, new))) {
+            files.extend(earlier);
+            return Some(run.clone());
+        }
+    }
+    None
+}
+
+fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Option<&Run>) -> Run {
+    let (mut plan, mut log) = predictions::assemble(files);
+    let holds_frames = |bundle: &&Arc<Bundle>| files[0].frames().all(|frame| bundle.frames.contains_key(frame));
+    let is_endoscapes = files[0].frames().all(endoscapes::is_frame_name);
+    let bundle = if is_endoscapes { None } else { library.bundles.iter().find(holds_frames) };
+    for pair in plan.pairs.iter_mut().filter(|pair| pair.video.is_none()) {
+        pair.video = bundle.and_then(|bundle| bundle.video_of(&pair.frame)).map(str::to_owned);
+    }
+    // Verdicts, grades and overrides are keyed by file and row, so they outlive the new pairing.
+    let kept = earlier.iter().flat_map(|run| run.log.entries());
+    let kept: Vec<Entry> = kept
+        .filter(|entry| !matches!(entry, Entry::Reply { call, .. } if log.reply(call).is_some()))
+        .cloned()
+        .collect();
+    log.extend(kept);
+
+    let mut recorded: Vec<RecordedFile> = files.iter().map(|file| file.file.clone()).collect();
+    recorded.sort_by(|a, b| a.path.cmp(&b.path));
+    let fresh_id = || {
+        Sha256Hex::of_fields(files.iter().map(|file| format!("{} {}", file.condition().slug(), file.file.sha256)))
+            .short()
+            .to_owned()
+    };
+    Run {
+        id: earlier.map_or_else(fresh_id, |run| run.id.clone()),
+        name: earlier.map_or_else(|| library.unused_run_name(&name), |run| run.name.clone()),
+        started: None,
+        bundle: if is_endoscapes { Some(endoscapes::ID.to_owned()) } else { bundle.map(|bundle| bundle.id.clone()) },
+        synthetic: bundle.is_some_and(|bundle| bundle.synthetic),
+        synonyms: bundle.map_or_else(Synonyms::cholecystectomy, |bundle| bundle.synonyms.clone()),
+        responder: Responder::Recorded(recorded),
+        plan: Arc::new(Plan::Paired(plan)),
+        log,
+    }
+}
+
+fn describe(run: &Run, files: &[PredictionFile], report: &mut Report) {
+    for file in files {
+        let (rows, side) = (counted(file.rows.len(), "recorded answer"), file.condition().title().to_lowercase());
+        report.add(Level::Opened, &file.file.path, format!("{rows}, {side}, for the run “{}”", run.name));
+    }
+    let Some(plan @ PairedPlan { pairs, .. }) = run.paired() else { return };
+    let conditions = plan.conditions();
+    for (side, partner) in [
+        (Condition::Original, Condition::LessBiased),
+        (Condition::LessBiased, Condition::Original),
+        (Condition::TextOnly, Condition::Original),
+    ] {
+        let Some(file) = files.iter().find(|file| file.condition() == side) else { continue };
+        let alone =
+            pairs.iter().filter(|pair| pair.sides.contains_key(&side) && !pair.sides.contains_key(&partner)).count();
+        let other = partner.title().to_lowercase();
+        if !conditions.contains(&partner) {
+            let hint = "Partner files have one name, and the less-biased one has “less_bias” in it.";
+            report.add(
+                Level::Warning,
+                &file.file.path,
+                format!("its {other} partner is missing, so there is no difference to report yet. {hint}"),
+            );
+        } else if alone > 0 {
+            report.add(
+                Level::Warning,
+                &file.file.path,
+                format!(
+                    "{} without a partner in the {other} file: counted in accuracy, left out of differences",
+                    counted(alone, "row")
+                ),
+            );
+        }
+    }
+}

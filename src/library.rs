@@ -1,0 +1,100 @@
+//! Everything that is open: bundles, runs, and files that wait for their partners.
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::{Bundle, ImageRef};
+use crate::hash::Sha256Hex;
+use crate::model::{RecordedFile, Responder};
+use crate::run::{Run, Work};
+
+/// Cloning is cheap, and a changed bundle or run is a new `Arc`, so changes are found by pointer.
+#[derive(Clone, Debug, Default)]
+pub struct Library {
+    pub bundles: Vec<Arc<Bundle>>,
+    pub runs: Vec<Arc<Run>>,
+    pub waiting: Arc<Waiting>,
+}
+
+/// Files that are kept until something that needs them is opened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    /// Images that no open benchmark names, by path.
+    pub images: BTreeMap<String, ImageRef>,
+    /// SurgCheck question files without the other side of their pairs.
+    pub halves: Vec<RecordedFile>,
+}
+
+impl Library {
+    pub fn bundle(&self, id: &str) -> Option<&Arc<Bundle>> {
+        self.bundles.iter().find(|bundle| bundle.id == id)
+    }
+
+    pub fn run(&self, id: &str) -> Option<&Arc<Run>> {
+        self.runs.iter().find(|run| run.id == id)
+    }
+
+    pub fn run_mut(&mut self, id: &str) -> Option<&mut Run> {
+        self.runs.iter_mut().find(|run| run.id == id).map(Arc::make_mut)
+    }
+
+    pub fn bundle_of(&self, run: &Run) -> Option<&Arc<Bundle>> {
+        self.bundle(run.bundle.as_ref()?)
+    }
+
+    pub fn runs_of<'a>(&'a self, bundle: &'a str) -> impl Iterator<Item = &'a Arc<Run>> {
+        self.runs.iter().filter(move |run| run.bundle.as_deref() == Some(bundle))
+    }
+
+    /// The bundle with this id, which `make` supplies if it is not open.
+    pub fn bundle_or(&mut self, id: &str, make: impl FnOnce() -> Bundle) -> &mut Bundle {
+        let at = self.bundles.iter().position(|bundle| bundle.id == id).unwrap_or_else(|| {
+            self.bundles.push(Arc::new(make()));
+            self.bundles.len() - 1
+        });
+        Arc::make_mut(&mut self.bundles[at])
+    }
+
+    /// Adds a bundle, or replaces the one with its id.
+    pub fn put_bundle(&mut self, bundle: Bundle) {
+        match self.bundles.iter_mut().find(|known| known.id == bundle.id) {
+            Some(known) => *known = Arc::new(bundle),
+            None => self.bundles.push(Arc::new(bundle)),
+        }
+    }
+
+    /// Adds a run, or replaces the one with its id.
+    pub fn put_run(&mut self, run: Run) {
+        match self.runs.iter_mut().find(|known| known.id == run.id) {
+            Some(known) => *known = Arc::new(run),
+            None => self.runs.push(Arc::new(run)),
+        }
+    }
+
+    /// `name`, numbered if a run has it already. Exports tell runs apart by name.
+    pub fn unused_run_name(&self, name: &str) -> String {
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        std::iter::once(name.to_owned())
+            .chain(numbered)
+            .find(|name| self.runs.iter().all(|run| run.name != *name))
+            .unwrap_or_default()
+    }
+
+    /// The hashes of the stored files that something here still refers to.
+    pub fn files_in_use(&self) -> HashSet<Sha256Hex> {
+        let images = self.bundles.iter().flat_map(|bundle| bundle.images()).chain(self.waiting.images.values());
+        let mut used: HashSet<Sha256Hex> = images.map(|image| image.sha256.clone()).collect();
+        used.extend(self.waiting.halves.iter().map(|file| file.sha256.clone()));
+        for run in &self.runs {
+            if let Responder::Recorded(files) = &run.responder {
+                used.extend(files.iter().map(|file| file.sha256.clone()));
+            }
+            for call in run.calls(Work::Answers) {
+                used.extend(call.prompt.pictures().map(|picture| picture.image.sha256.clone()));
+            }
+        }
+        used
+    }
+}

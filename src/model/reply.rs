@@ -1,0 +1,81 @@
+//! What came back from one call.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Reply {
+    /// The raw reply or, for a failed call, what went wrong.
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Ending::is_finished")]
+    pub ending: Ending,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub usage: Option<Usage>,
+}
+
+impl Reply {
+    pub fn finished(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ending: Ending::Finished, usage: None }
+    }
+
+    pub fn failed(cause: impl Into<String>) -> Self {
+        Self { text: cause.into(), ending: Ending::Failed, usage: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    #[default]
+    Finished,
+    /// The token cap ended the reply.
+    CutShort,
+    /// The provider declined or blocked it.
+    Refused,
+    /// No reply was obtained.
+    Failed,
+}
+
+impl Ending {
+    pub fn is_finished(&self) -> bool {
+        *self == Self::Finished
+    }
+
+    /// True when the call says nothing about the model, and is worth making again.
+    pub fn is_missing(self) -> bool {
+        matches!(self, Self::CutShort | Self::Failed)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Usage {
+    pub input_tokens: u64,
+    pub output_tokens: u64,
+}
+
+/// A call that gave no reply, and what that means for the run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// No response reached the page: the server is down, or the browser withheld its answer.
+    Unreachable,
+    /// A timeout or a server error, which may pass.
+    Passing,
+    /// The server asked for fewer calls, and may have said for how many milliseconds.
+    RateLimited(Option<u64>),
+    /// This request will never succeed, though others may.
+    Rejected,
+    /// No request will succeed until the user acts: a wrong key, model or address, or no credit.
+    Fatal,
+}
+
+impl Fault {
+    pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into() }
+    }
+}

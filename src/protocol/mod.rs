@@ -1,0 +1,5 @@
+//! From items to prompts, one file per way of asking.
+
+pub mod judge;
+pub mod paired;
+pub mod subset;

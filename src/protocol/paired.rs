@@ -1,0 +1,264 @@
+//! SurgCheck's protocol: one question under several conditions.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::{Bundle, Cue, CueKind, PairedItem};
+use crate::cue::{self, Picture, Unaskable};
+use crate::hash::Dice;
+use crate::model::{Call, CallKey, Prompt};
+use crate::reading::verdict::Verdict;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    Original,
+    LessBiased,
+    TextOnly,
+    OtherFrame,
+    NoCue,
+}
+
+impl Condition {
+    pub const ALL: [Self; 5] = [Self::Original, Self::LessBiased, Self::TextOnly, Self::OtherFrame, Self::NoCue];
+    /// The conditions of the paper.
+    pub const USUAL: [Self; 3] = [Self::Original, Self::LessBiased, Self::TextOnly];
+
+    /// Its name in exports and URLs.
+    pub fn slug(self) -> &'static str {
+        ["original", "less_biased", "text_only", "other_frame", "no_cue"][self as usize]
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|condition| condition.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Original", "Less-biased", "Text-only", "Other frame", "Cue left out"][self as usize]
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Original => "The question that names entities, with the image.",
+            Self::LessBiased => "The same image and answer, with the names removed.",
+            Self::TextOnly => "The original question with no image.",
+            Self::OtherFrame => "The original question with a frame from another video.",
+            Self::NoCue => "The less-biased question with its box or arrow left out.",
+        }
+    }
+}
+
+/// Everything that a run asks, kept whole so that it can be scored with no benchmark open.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct PairedPlan {
+    /// The benchmark's set that the pairs came from, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<String>,
+    pub pairs: Vec<AskedPair>,
+    /// How many pairs of the chosen set and tasks could not be asked, and why.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unaskable: BTreeMap<Unaskable, usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct AskedPair {
+    /// The item's id or, for a prediction file, the row's own id or its number.
+    pub id: String,
+    pub frame: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<String>,
+    pub task: String,
+    pub cue: Cue,
+    pub reference: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub slot: Option<String>,
+    /// Whether the two wordings differ. False when only one is known.
+    pub reworded: bool,
+    pub sides: BTreeMap<Condition, Asked>,
+}
+
+/// One pair under one condition.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Asked {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub instruction: String,
+    pub question: String,
+    /// What was sent with it. Unknown for a recorded reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
+    /// Finds the reply in the run's log.
+    pub call: CallKey,
+    /// A judge's verdict that came with a recorded reply.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+}
+
+impl Asked {
+    pub fn prompt(&self) -> Prompt {
+        prompt(&self.instruction, &self.question, self.picture.as_ref())
+    }
+}
+
+pub fn prompt(instruction: &str, question: &str, picture: Option<&Picture>) -> Prompt {
+    Prompt::ask(picture, format!("{instruction} {question}").trim().to_owned())
+}
+
+impl AskedPair {
+    /// The original wording where the run has it, and otherwise any.
+    pub fn question(&self) -> &str {
+        let original = [Condition::Original, Condition::TextOnly, Condition::OtherFrame]
+            .iter()
+            .find_map(|side| self.sides.get(side));
+        original.or(self.sides.values().next()).map_or("", |asked| &asked.question)
+    }
+}
+
+/// Identifies a pair by content, so that runs and benchmarks join whatever their row order.
+/// It is never stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PairKey {
+    content: u64,
+    occurrence: u32,
+}
+
+impl PairKey {
+    pub fn of_items<'a>(items: impl Iterator<Item = &'a PairedItem>) -> Vec<Self> {
+        Self::number(items.map(|item| (&*item.frame, &item.cue, &*item.original, &*item.answer)))
+    }
+
+    fn number<'a>(contents: impl Iterator<Item = (&'a str, &'a Cue, &'a str, &'a str)>) -> Vec<Self> {
+        let mut seen: HashMap<u64, u32> = HashMap::new();
+        let keys = contents.map(|(frame, cue, question, reference)| {
+            let mut hasher = DefaultHasher::new();
+            (frame, cue, crate::text::words(question), crate::text::fold(reference)).hash(&mut hasher);
+            let occurrence = seen.entry(hasher.finish()).or_default();
+            *occurrence += 1;
+            Self { content: hasher.finish(), occurrence: *occurrence }
+        });
+        keys.collect()
+    }
+}
+
+/// Who is asked, and how.
+#[derive(Clone, Copy, Debug)]
+pub struct Asking<'a> {
+    /// `Responder::identity`.
+    pub responder: &'a str,
+    /// False for a baseline that never looks, which can be asked without the frames.
+    pub looks: bool,
+    pub conditions: &'a [Condition],
+    pub seed: u64,
+}
+
+impl Asking<'_> {
+    pub fn needs_pictures(&self) -> bool {
+        self.looks && self.conditions.iter().any(|&condition| condition != Condition::TextOnly)
+    }
+}
+
+impl PairedPlan {
+    /// Plans the items of `subset` that can be asked, and counts the rest.
+    pub fn new(bundle: &Bundle, subset: &super::subset::Subset, asking: Asking<'_>) -> Self {
+        let mut unaskable: BTreeMap<Unaskable, usize> = BTreeMap::new();
+        let mut askable: Vec<(&PairedItem, Option<Picture>)> = Vec::new();
+        for item in bundle.pairs.iter().filter(|item| subset.admits(item)) {
+            match cue::picture_for_pair(bundle, item) {
+                Ok(picture) => askable.push((item, Some(picture).filter(|_| asking.looks))),
+                Err(_) if item.is_sound() && !asking.needs_pictures() => askable.push((item, None)),
+                Err(reason) => *unaskable.entry(reason).or_default() += 1,
+            }
+        }
+
+        let donors = Donors::new(bundle, &askable);
+        let chosen = subset.sample(&askable.iter().map(|(item, _)| *item).collect::<Vec<_>>());
+        let pairs =
+            chosen.into_iter().map(|index| ask(bundle, askable[index].0, askable[index].1.as_ref(), &donors, asking));
+        Self { set: Some(subset.set.clone()), pairs: pairs.filter(|pair| !pair.sides.is_empty()).collect(), unaskable }
+    }
+
+    pub fn conditions(&self) -> Vec<Condition> {
+        Condition::ALL.into_iter().filter(|side| self.pairs.iter().any(|pair| pair.sides.contains_key(side))).collect()
+    }
+
+    pub fn keys(&self) -> Vec<PairKey> {
+        PairKey::number(self.pairs.iter().map(|pair| (&*pair.frame, &pair.cue, pair.question(), &*pair.reference)))
+    }
+
+    /// One call per answer. Identical requests repeat a key.
+    pub fn calls(&self) -> impl Iterator<Item = Call> {
+        self.pairs
+            .iter()
+            .flat_map(|pair| pair.sides.values())
+            .map(|asked| Call { key: asked.call.clone(), prompt: asked.prompt() })
+    }
+}
+
+fn ask(
+    bundle: &Bundle,
+    item: &PairedItem,
+    picture: Option<&Picture>,
+    donors: &Donors<'_>,
+    asking: Asking<'_>,
+) -> AskedPair {
+    // A control that cannot be made for this pair is left out, never replaced by another image.
+    let control = |found: Option<Picture>| if asking.looks { found.map(Some) } else { Some(None) };
+    let side = |condition: Condition| {
+        let (question, picture) = match condition {
+            Condition::Original => (&item.original, picture.cloned()),
+            Condition::LessBiased => (&item.less_biased, picture.cloned()),
+            Condition::TextOnly => (&item.original, None),
+            Condition::OtherFrame => (&item.original, control(donors.for_item(bundle, item, asking.seed))?),
+            Condition::NoCue if item.cue.kind.is_drawn() => {
+                let plain = bundle.frames.get(&item.frame).and_then(|frame| frame.image.as_ref());
+                (&item.less_biased, control(plain.map(Picture::plain))?)
+            }
+            Condition::NoCue => return None,
+        };
+        let call = prompt(&item.instruction, question, picture.as_ref()).key(asking.responder, 0);
+        Some((
+            condition,
+            Asked { instruction: item.instruction.clone(), question: question.clone(), picture, call, verdict: None },
+        ))
+    };
+    AskedPair {
+        id: item.id.clone(),
+        frame: item.frame.clone(),
+        video: bundle.video_of(&item.frame).map(str::to_owned),
+        task: item.task.clone(),
+        cue: item.cue.clone(),
+        reference: item.answer.clone(),
+        slot: item.slot.clone(),
+        reworded: item.is_reworded(),
+        sides: asking.conditions.iter().copied().filter_map(side).collect(),
+    }
+}
+
+/// Pictures to show in place of the right one. A donor has the same task and kind of cue, so its mark
+/// points at the same kind of thing and only the scene differs.
+struct Donors<'a>(HashMap<(&'a str, CueKind), Vec<(&'a str, &'a Picture)>>);
+
+impl<'a> Donors<'a> {
+    fn new(bundle: &'a Bundle, askable: &'a [(&'a PairedItem, Option<Picture>)]) -> Self {
+        let mut pools: HashMap<_, Vec<_>> = HashMap::new();
+        for (item, picture) in askable {
+            if let Some(picture) = picture.as_ref().filter(|picture| !picture.image.blank) {
+                let video = bundle.video_of(&item.frame).unwrap_or(&item.frame);
+                pools.entry((&*item.task, item.cue.kind)).or_default().push((video, picture));
+            }
+        }
+        Self(pools)
+    }
+
+    fn for_item(&self, bundle: &Bundle, item: &PairedItem, seed: u64) -> Option<Picture> {
+        const DRAWS: usize = 32;
+        let own = bundle.video_of(&item.frame).unwrap_or(&item.frame);
+        let pool = self.0.get(&(&*item.task, item.cue.kind))?;
+        let mut dice = Dice::for_purpose(seed, &item.id);
+        // Drawing again is uniform over the other videos' pictures; the scan covers a pool that one video fills.
+        let draws = (0..DRAWS).map(|_| &pool[dice.below(pool.len())]);
+        draws.chain(pool).find(|(video, _)| *video != own).map(|(_, picture)| (*picture).clone())
+    }
+}

@@ -1,0 +1,145 @@
+//! The append-only record of a run. Nothing in it is changed; a later entry supersedes an earlier one.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::model::{CallKey, Reply};
+use crate::protocol::judge::Judge;
+
+/// One reply held against one reference. A person's decision covers every answer that shares both.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+pub struct AnswerKey {
+    pub call: CallKey,
+    pub reference: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Entry {
+    Reply {
+        call: CallKey,
+        reply: Reply,
+    },
+    /// These calls are to be made again.
+    Retry {
+        calls: Vec<CallKey>,
+    },
+    /// Whose verdicts count from here on. `null` returns to those that came with the replies.
+    Judge {
+        judge: Option<Judge>,
+    },
+    /// A person's blind grade from 1 to 5, for calibration. It changes no score.
+    Grade {
+        answer: AnswerKey,
+        score: u8,
+    },
+    /// A person's ruling, which the scores follow. `null` withdraws it.
+    Override {
+        answer: AnswerKey,
+        correct: Option<bool>,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Log {
+    entries: Vec<Entry>,
+    reply_at: HashMap<CallKey, usize>,
+    judge: Option<Judge>,
+    grades: HashMap<AnswerKey, u8>,
+    overrides: HashMap<AnswerKey, bool>,
+}
+
+impl Log {
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn push(&mut self, entry: Entry) {
+        match &entry {
+            Entry::Reply { call, .. } => _ = self.reply_at.insert(call.clone(), self.entries.len()),
+            Entry::Retry { calls } => calls.iter().for_each(|call| _ = self.reply_at.remove(call)),
+            Entry::Judge { judge } => self.judge = judge.clone(),
+            Entry::Grade { answer, score } => _ = self.grades.insert(answer.clone(), *score),
+            Entry::Override { answer, correct: Some(correct) } => _ = self.overrides.insert(answer.clone(), *correct),
+            Entry::Override { answer, correct: None } => _ = self.overrides.remove(answer),
+        }
+        self.entries.push(entry);
+    }
+
+    pub fn reply(&self, call: &CallKey) -> Option<&Reply> {
+        match &self.entries[*self.reply_at.get(call)?] {
+            Entry::Reply { reply, .. } => Some(reply),
+            _ => None,
+        }
+    }
+
+    pub fn judge(&self) -> Option<&Judge> {
+        self.judge.as_ref()
+    }
+
+    /// Every judge that has been set, once each, oldest first.
+    pub fn judges(&self) -> Vec<&Judge> {
+        let mut judges = Vec::new();
+        for entry in &self.entries {
+            if let Entry::Judge { judge: Some(judge) } = entry
+                && !judges.contains(&judge)
+            {
+                judges.push(judge);
+            }
+        }
+        judges
+    }
+
+    pub fn grade(&self, answer: &AnswerKey) -> Option<u8> {
+        self.grades.get(answer).copied()
+    }
+
+    pub fn ruling(&self, answer: &AnswerKey) -> Option<bool> {
+        self.overrides.get(answer).copied()
+    }
+
+    pub fn has_overrides(&self) -> bool {
+        !self.overrides.is_empty()
+    }
+}
+
+impl Extend<Entry> for Log {
+    fn extend<I: IntoIterator<Item = Entry>>(&mut self, entries: I) {
+        entries.into_iter().for_each(|entry| self.push(entry));
+    }
+}
+
+impl FromIterator<Entry> for Log {
+    fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
+        let mut log = Self::default();
+        log.extend(entries);
+        log
+    }
+}
+
+// Only the entries are stored; the rest is an index over them.
+impl Serialize for Log {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.entries.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Log {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::<Entry>::deserialize(deserializer).map(Self::from_iter)
+    }
+}
+
+impl JsonSchema for Log {
+    fn schema_name() -> Cow<'static, str> {
+        "Log".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        Vec::<Entry>::json_schema(generator)
+    }
+}

@@ -1,0 +1,152 @@
+//! A run: what was asked, of whom, and the log of what came back. Every score is derived from it.
+
+pub mod baselines;
+mod log;
+pub mod scheduler;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+pub use log::{AnswerKey, Entry, Log};
+
+use crate::bundle::{Bundle, Synonyms};
+use crate::model::{Call, CallKey, Ending, Responder};
+use crate::protocol::judge::Judge;
+use crate::protocol::paired::{Asked, AskedPair, PairedPlan};
+use crate::reading::{answer_text, verdict};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Run {
+    /// Letters, digits, `-` and `_`.
+    pub id: String,
+    pub name: String,
+    /// Milliseconds since 1970, for a run that was made in Trocar.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub started: Option<u64>,
+    /// The id of the bundle that holds its frames.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bundle: Option<String>,
+    #[serde(default)]
+    pub synthetic: bool,
+    /// The bundle's synonyms when the run was made, so that its score never depends on what else is open.
+    #[serde(default)]
+    pub synonyms: Synonyms,
+    pub responder: Responder,
+    pub plan: Arc<Plan>,
+    #[serde(default)]
+    pub log: Log,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Plan {
+    Paired(PairedPlan),
+}
+
+/// The two things that a run can spend calls on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Answers,
+    Verdicts,
+}
+
+/// Counts of distinct requests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    pub total: usize,
+    /// Those with an entry in the log, usable or not.
+    pub done: usize,
+    /// Those of `done` that gave nothing to score.
+    pub missing: usize,
+}
+
+impl Run {
+    pub fn new(id: String, name: String, bundle: &Bundle, responder: Responder, plan: Plan) -> Self {
+        let (synthetic, synonyms) = (bundle.synthetic, bundle.synonyms.clone());
+        Self {
+            id,
+            name,
+            started: None,
+            bundle: Some(bundle.id.clone()),
+            synthetic,
+            synonyms,
+            responder,
+            plan: Arc::new(plan),
+            log: Log::default(),
+        }
+    }
+
+    pub fn paired(&self) -> Option<&PairedPlan> {
+        match &*self.plan {
+            Plan::Paired(plan) => Some(plan),
+        }
+    }
+
+    /// The distinct calls of this work, as far as the log so far determines them.
+    pub fn calls(&self, work: Work) -> Vec<Call> {
+        let mut calls: Vec<Call> = match (&*self.plan, work) {
+            (Plan::Paired(plan), Work::Answers) => plan.calls().collect(),
+            (Plan::Paired(plan), Work::Verdicts) => self.log.judge().map_or_else(Vec::new, |judge| {
+                let sides = plan.pairs.iter().flat_map(|pair| pair.sides.values().map(move |asked| (pair, asked)));
+                sides.filter_map(|(pair, asked)| self.verdict_call(judge, pair, asked)).collect()
+            }),
+        };
+        let mut seen = HashSet::new();
+        calls.retain(|call| seen.insert(call.key.clone()));
+        calls
+    }
+
+    /// The calls still to make, with those that show one image together so that it is drawn once.
+    /// Answering them may bring up more, in a method of several steps.
+    pub fn pending(&self, work: Work) -> Vec<Call> {
+        let mut calls = self.calls(work);
+        calls.retain(|call| self.log.reply(&call.key).is_none());
+        calls.sort_by_cached_key(|call| call.prompt.pictures().last().map(|picture| picture.identity()));
+        calls
+    }
+
+    /// The calls that were made and gave nothing to score.
+    pub fn missing(&self, work: Work) -> Vec<CallKey> {
+        self.calls(work).into_iter().map(|call| call.key).filter(|key| self.is_missing(work, key)).collect()
+    }
+
+    pub fn progress(&self, work: Work) -> Progress {
+        let calls = self.calls(work);
+        let done = calls.iter().filter(|call| self.log.reply(&call.key).is_some()).count();
+        Progress {
+            total: calls.len(),
+            done,
+            missing: calls.iter().filter(|call| self.is_missing(work, &call.key)).count(),
+        }
+    }
+
+    fn is_missing(&self, work: Work, key: &CallKey) -> bool {
+        self.log.reply(key).is_some_and(|reply| match work {
+            Work::Answers => reply.ending.is_missing(),
+            Work::Verdicts => reply.ending != Ending::Finished || verdict::read(&reply.text).is_none(),
+        })
+    }
+
+    /// The call that has `judge` grade one answer; `None` when there is no finished reply to grade.
+    pub fn verdict_call(&self, judge: &Judge, pair: &AskedPair, asked: &Asked) -> Option<Call> {
+        let reply = self.log.reply(&asked.call).filter(|reply| reply.ending.is_finished())?;
+        let answer = Some(answer_text(&reply.text)).filter(|answer| !answer.is_empty())?;
+        Some(judge.call(&asked.question, &pair.reference, answer))
+    }
+
+    /// True when a judge has been set, or verdicts came with the replies.
+    pub fn is_judged(&self) -> bool {
+        self.log.judge().is_some() || self.has_recorded_verdicts()
+    }
+
+    pub fn has_recorded_verdicts(&self) -> bool {
+        self.paired().is_some_and(|plan| {
+            plan.pairs.iter().flat_map(|pair| pair.sides.values()).any(|asked| asked.verdict.is_some())
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! What became of one answer.
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Correct,
+    Wrong,
+    Unreadable,
+    Refused,
+    CutShort,
+    /// No reply was obtained.
+    Failed,
+    /// The judge has given no readable verdict.
+    Unjudged,
+    /// The call has not been made yet.
+    Pending,
+}
+
+impl Outcome {
+    pub const ALL: [Self; 8] = [
+        Self::Correct,
+        Self::Wrong,
+        Self::Unreadable,
+        Self::Refused,
+        Self::CutShort,
+        Self::Failed,
+        Self::Unjudged,
+        Self::Pending,
+    ];
+
+    pub fn slug(self) -> &'static str {
+        ["correct", "wrong", "unreadable", "refused", "cut_short", "failed", "unjudged", "pending"][self as usize]
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|outcome| outcome.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Correct", "Wrong", "Unreadable", "Refused", "Cut short", "Failed", "No verdict", "Not asked yet"]
+            [self as usize]
+    }
+
+    /// Whether it counts as right; `None` for missing data, which no figure counts.
+    pub fn credit(self) -> Option<bool> {
+        match self {
+            Self::Correct => Some(true),
+            Self::Wrong | Self::Unreadable | Self::Refused => Some(false),
+            Self::CutShort | Self::Failed | Self::Unjudged | Self::Pending => None,
+        }
+    }
+
+    /// The outcome of a call that left nothing to read; `None` for a finished reply.
+    pub fn without_answer(reply: Option<&crate::model::Reply>) -> Option<Self> {
+        use crate::model::Ending;
+        match reply.map(|reply| reply.ending) {
+            None => Some(Self::Pending),
+            Some(Ending::Failed) => Some(Self::Failed),
+            Some(Ending::CutShort) => Some(Self::CutShort),
+            Some(Ending::Refused) => Some(Self::Refused),
+            Some(Ending::Finished) => None,
+        }
+    }
+}
+
+/// How many answers had each outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally([usize; Outcome::ALL.len()]);
+
+impl Tally {
+    pub fn of(&self, outcome: Outcome) -> usize {
+        self.0[outcome as usize]
+    }
+
+    pub fn total(&self) -> usize {
+        self.0.iter().sum()
+    }
+
+    pub fn missing(&self) -> usize {
+        Outcome::ALL.into_iter().filter(|outcome| outcome.credit().is_none()).map(|outcome| self.of(outcome)).sum()
+    }
+
+    /// The accuracy if every missing answer were wrong; `None` when none is missing.
+    pub fn floor(&self) -> Option<f64> {
+        (self.missing() > 0).then(|| self.of(Outcome::Correct) as f64 / self.total() as f64)
+    }
+}
+
+impl FromIterator<Outcome> for Tally {
+    fn from_iter<I: IntoIterator<Item = Outcome>>(outcomes: I) -> Self {
+        let mut tally = Self::default();
+        outcomes.into_iter().for_each(|outcome| tally.0[outcome as usize] += 1);
+        tally
+    }
+}

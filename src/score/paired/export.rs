@@ -1,0 +1,159 @@
+//! Every figure and every answer of a paired run, as rows. `docs/command-line.md` lists the names.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::{Group, Rule, Scope, Sheet, Slice, verdict_of};
+use crate::protocol::paired::Condition;
+use crate::run::Run;
+use crate::score::classes::Average;
+use crate::score::significance::Pattern;
+use crate::score::{AnswerRecord, Estimate, Measurement, Outcome};
+
+const AVERAGES: [(Average, &str); 2] = [(Average::Macro, "macro_f1"), (Average::Weighted, "weighted_f1")];
+
+struct Rows<'a> {
+    run: &'a Run,
+    rows: Vec<Measurement>,
+}
+
+impl Rows<'_> {
+    fn add(&mut self, condition: &str, group: &Group, metric: &str, estimate: Option<Estimate>) {
+        self.rows.extend(
+            estimate.map(|estimate| Measurement::new(&self.run.name, condition, &group.slug(), metric, estimate)),
+        );
+    }
+
+    fn count(&mut self, condition: &str, group: &Group, metric: &str, count: usize, of: usize) {
+        self.add(condition, group, metric, Some(Estimate::bare(count as f64, of)));
+    }
+}
+
+fn rules(run: &Run) -> impl Iterator<Item = Rule> {
+    let is_judged = run.is_judged();
+    Rule::ALL.into_iter().filter(move |&rule| rule != Rule::Judge || is_judged)
+}
+
+pub fn measurements(run: &Arc<Run>, scope: &Scope) -> Vec<Measurement> {
+    let mut rows = Rows { run, rows: Vec::new() };
+    for rule in rules(run) {
+        let sheet = Sheet::new(run, rule, scope);
+        let aligned = Group { aligned: true, ..Group::default() };
+        // A stray slot that a mixed set happens to hold under all four cues is no subset worth reporting.
+        let is_four_cue = 2 * sheet.slice(&aligned).lines.len() > sheet.lines.len();
+        for base in [Group::default(), Group::reworded()].into_iter().chain(is_four_cue.then_some(aligned)) {
+            for group in sheet.groups(&base) {
+                let slice = sheet.slice(&group);
+                sheet
+                    .conditions
+                    .iter()
+                    .for_each(|&condition| add_condition(&mut rows, rule, &slice, &group, condition));
+            }
+            add_contrasts(&mut rows, &sheet, &base);
+        }
+        if rule == Rule::Exact {
+            let all = Group::default();
+            let notes = [("overrides", sheet.overrides()), ("pairs_left_out", sheet.left_out)];
+            let unaskable = run.paired().map_or(0, |plan| plan.unaskable.values().sum());
+            for (metric, count) in
+                notes.into_iter().chain([("pairs_unaskable", unaskable)]).filter(|(_, count)| *count > 0)
+            {
+                rows.count("all", &all, metric, count, sheet.lines.len());
+            }
+        }
+    }
+    rows.rows
+}
+
+fn add_condition(rows: &mut Rows<'_>, rule: Rule, slice: &Slice<'_>, group: &Group, condition: Condition) {
+    let (side, named) = (condition.slug(), |metric: &str| format!("{}{metric}", rule.prefix()));
+    rows.add(side, group, &named("accuracy"), slice.accuracy(condition));
+    if rule == Rule::Judge {
+        rows.add(side, group, "judge_score", slice.judge_score(condition));
+    } else {
+        let counts = slice.class_counts(condition);
+        AVERAGES
+            .iter()
+            .for_each(|(average, metric)| rows.add(side, group, &named(metric), counts.f1_with_interval(*average)));
+    }
+    let tally = slice.tally(condition);
+    rows.add(
+        side,
+        group,
+        &named("accuracy_if_missing_wrong"),
+        tally.floor().map(|floor| Estimate::bare(floor, tally.total())),
+    );
+    if *group == Group::default() {
+        Outcome::ALL.into_iter().for_each(|outcome| {
+            rows.count(side, group, &named(&format!("count_{}", outcome.slug())), tally.of(outcome), tally.total())
+        });
+    }
+}
+
+fn add_contrasts(rows: &mut Rows<'_>, sheet: &Sheet, base: &Group) {
+    let named = |metric: &str| format!("{}{metric}", sheet.rule.prefix());
+    // The bare names follow the paper: the judge where there is one, and otherwise exact match.
+    let is_papers_rule = sheet.rule == if sheet.run.is_judged() { Rule::Judge } else { Rule::Exact };
+    for contrast in sheet.contrasts() {
+        let side = contrast.slug();
+        for tested in sheet.tests(base, contrast) {
+            let (group, difference, n) = (&tested.group, tested.difference, tested.difference.estimate.n);
+            rows.add(side, group, &named("accuracy"), Some(difference.estimate));
+            let slice = sheet.slice(group);
+            match sheet.rule {
+                Rule::Judge => rows.add(side, group, "judge_score", slice.judge_score_difference(contrast)),
+                _ => AVERAGES.iter().for_each(|(average, metric)| {
+                    rows.add(side, group, &named(metric), slice.f1_difference(contrast, *average))
+                }),
+            }
+            for prefix in [format!("{}_", sheet.rule.slug())].into_iter().chain(is_papers_rule.then(String::new)) {
+                rows.add(side, group, &format!("{prefix}mcnemar_p"), Some(Estimate::bare(difference.mcnemar_p(), n)));
+                rows.add(side, group, &format!("{prefix}mcnemar_p_holm"), Some(Estimate::bare(tested.holm_p, n)));
+            }
+            for pattern in Pattern::ALL {
+                rows.count(side, group, &named(&format!("pairs_{}", pattern.slug())), difference.count(pattern), n);
+            }
+        }
+    }
+}
+
+/// `outcome` and `extracted` follow the rule that the run's report opens with; every rule's outcome stands beside them.
+pub fn answer_records(run: &Arc<Run>) -> Vec<AnswerRecord> {
+    let leading = Sheet::leading_rule(run);
+    let sheets: Vec<Sheet> = rules(run).map(|rule| Sheet::new(run, rule, &Scope::default())).collect();
+    // A judge extracts nothing, so the lenient reading is given.
+    let (sheet, reader) = (&sheets[leading as usize], &sheets[usize::from(leading != Rule::Exact)]);
+    let mut records = Vec::new();
+    for (at, line) in sheet.lines.iter().enumerate() {
+        let pair = sheet.pair(line);
+        for (&condition, asked) in &pair.sides {
+            let Some(marked) = line.marked(condition) else { continue };
+            let verdict = verdict_of(run, pair, asked);
+            let serde_json::Value::Object(mut details) = json!({
+                "rule": leading.slug(), "frame": pair.frame, "video": pair.video, "task": pair.task, "cue": pair.cue.kind.tag(),
+                "question": asked.question, "reference": pair.reference, "reply": run.log.reply(&asked.call).map(|reply| &reply.text),
+                "judge_score": verdict.as_ref().map(|verdict| verdict.score), "judge_reason": verdict.map(|verdict| verdict.reason),
+                "outcome_before_override": marked.overridden,
+            }) else {
+                continue;
+            };
+            for other in &sheets {
+                details.insert(
+                    format!("{}_outcome", other.rule.slug()),
+                    json!(other.lines[at].marked(condition).map(|marked| marked.outcome)),
+                );
+            }
+            let extracted = reader.lines[at].marked(condition).and_then(|marked| marked.read.clone());
+            records.push(AnswerRecord {
+                run: run.name.clone(),
+                id: pair.id.clone(),
+                condition: condition.slug().to_owned(),
+                outcome: marked.outcome,
+                extracted,
+                details,
+            });
+        }
+    }
+    records
+}

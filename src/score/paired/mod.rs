@@ -1,0 +1,19 @@
+//! SurgCheck's scores: a run is marked once into a `Sheet`, and every figure is a `Slice` of it.
+
+pub mod breakdown;
+pub mod calibration;
+pub mod compare;
+pub mod diagnosis;
+mod export;
+mod group;
+pub mod headline;
+mod marking;
+pub mod rewording;
+mod sheet;
+mod slice;
+
+pub use export::{answer_records, measurements};
+pub use group::{Contrast, Group};
+pub use marking::{Marked, Rule, verdict_of};
+pub use sheet::{Line, Scope, Sheet};
+pub use slice::{Slice, Tested};

@@ -1,0 +1,87 @@
+//! Paired differences and their tests.
+
+use statrs::distribution::{Binomial, DiscreteCDF};
+
+use super::interval::{self, Estimate};
+
+/// Which of a pair's two answers were right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pattern {
+    Both,
+    OnlyFirst,
+    OnlySecond,
+    Neither,
+}
+
+impl Pattern {
+    pub const ALL: [Self; 4] = [Self::Both, Self::OnlyFirst, Self::OnlySecond, Self::Neither];
+
+    pub fn of(first: bool, second: bool) -> Self {
+        Self::ALL[2 * usize::from(!first) + usize::from(!second)]
+    }
+
+    pub fn slug(self) -> &'static str {
+        ["both", "only_first", "only_second", "neither"][self as usize]
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|pattern| pattern.slug() == slug)
+    }
+}
+
+/// The first accuracy minus the second, on the pairs that have both answers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Difference {
+    pub estimate: Estimate,
+    counts: [usize; 4],
+}
+
+impl Difference {
+    /// From each pair's cluster and whether its two answers were right.
+    pub fn of(pairs: impl IntoIterator<Item = (u32, bool, bool)>) -> Option<Self> {
+        let mut counts = [0; 4];
+        let estimate = interval::mean(pairs.into_iter().map(|(cluster, first, second)| {
+            counts[Pattern::of(first, second) as usize] += 1;
+            (cluster, f64::from(u8::from(first)) - f64::from(u8::from(second)))
+        }))?;
+        Some(Self { estimate, counts })
+    }
+
+    pub fn count(&self, pattern: Pattern) -> usize {
+        self.counts[pattern as usize]
+    }
+
+    /// The two accuracies, on these pairs.
+    pub fn accuracies(&self) -> [f64; 2] {
+        [Pattern::OnlyFirst, Pattern::OnlySecond]
+            .map(|only| (self.count(Pattern::Both) + self.count(only)) as f64 / self.estimate.n as f64)
+    }
+
+    pub fn mcnemar_p(&self) -> f64 {
+        mcnemar_p(self.count(Pattern::OnlyFirst), self.count(Pattern::OnlySecond))
+    }
+}
+
+/// The exact two-sided binomial test on the discordant pairs; 1 when there are none.
+pub fn mcnemar_p(only_first: usize, only_second: usize) -> f64 {
+    let tail = Binomial::new(0.5, (only_first + only_second) as u64)
+        .map_or(1.0, |coin| coin.cdf(only_first.min(only_second) as u64));
+    (2.0 * tail).min(1.0)
+}
+
+/// Holm's step-down adjustment of a family of p-values, in their given order.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut adjusted, mut floor) = (vec![0.0; p_values.len()], 0.0_f64);
+    for (rank, at) in order.into_iter().enumerate() {
+        floor = floor.max(p_values[at] * (p_values.len() - rank) as f64).min(1.0);
+        adjusted[at] = floor;
+    }
+    adjusted
+}
+
+/// A p-value as papers print it.
+pub fn p_text(p: f64) -> String {
+    if p < 0.001 { "<0.001".to_owned() } else { format!("{p:.3}") }
+}
