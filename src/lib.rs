@@ -12,6 +12,7 @@ pub mod hash;
 pub mod import;
 pub mod library;
 pub mod model;
+pub mod practice;
 pub mod protocol;
 pub mod readiness;
 pub mod reading;

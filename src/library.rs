@@ -16,6 +16,8 @@ pub struct Library {
     pub bundles: Vec<Arc<Bundle>>,
     pub runs: Vec<Arc<Run>>,
     pub waiting: Arc<Waiting>,
+    /// Smaller things that a user keeps, such as rubrics, by `<kind>/<id>`. Each is a versioned JSON file.
+    pub documents: BTreeMap<String, Arc<str>>,
 }
 
 /// Files that are kept until something that needs them is opened.

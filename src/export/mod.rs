@@ -2,6 +2,8 @@
 
 pub mod archive;
 pub mod chart;
+pub mod choice;
+pub mod cvs;
 pub mod rows;
 pub mod terminal;
 pub mod training;

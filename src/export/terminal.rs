@@ -41,6 +41,8 @@ pub fn columns(rows: &[Vec<String>]) -> String {
 pub fn run_report(run: &Arc<Run>, bundle: Option<&Bundle>) -> String {
     match &*run.plan {
         Plan::Paired(_) => paired_report(run, bundle),
+        Plan::Cvs(_) => super::cvs::run_report(run),
+        Plan::Choice(_) => super::choice::run_report(run),
     }
 }
 
@@ -148,5 +150,5 @@ pub fn bundle_report(bundle: &Bundle) -> String {
             }
         }
     }
-    text
+    text + &super::cvs::bundle_report(bundle) + &super::choice::bundle_report(bundle)
 }

@@ -6,7 +6,7 @@ use super::labels::Labels;
 use super::predictions::{self, Prediction};
 use super::question::Question;
 use super::table::{self, Table};
-use super::{Problem, box_table, coco, own, surgcheck, votes};
+use super::{Problem, box_table, choice, coco, cvs, own, surgcheck, votes};
 use crate::bundle::Bundle;
 use crate::format;
 use crate::run::Run;
@@ -24,6 +24,8 @@ pub enum Found {
     Predictions(Vec<Prediction>),
     /// Labels on Endoscapes frames, and what to call them.
     Labels(Vec<Labels>, &'static str),
+    Cvs(Box<cvs::Found>),
+    Choice(Box<choice::Found>),
     /// A well-formed file of no known kind, and why.
     Unknown(String),
 }
@@ -35,16 +37,16 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Found, Problem> {
         return Ok(Found::Unknown("the file is empty".to_owned()));
     }
     if extension.contains("json") || text.trim_start().starts_with('{') {
-        return read_json(&text);
+        return read_json(path, &text);
     }
     match Table::from_delimited(&text) {
         // Plain text is usually a note or a list, and no broken table.
         Err(_) if extension == "txt" => Ok(Found::Unknown("it is not a table".to_owned())),
-        table => read_table(&table?),
+        table => read_table(path, &table?),
     }
 }
 
-fn read_json(text: &str) -> Result<Found, Problem> {
+fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
     #[derive(serde::Deserialize)]
     struct Labelled {
         format: String,
@@ -55,6 +57,11 @@ fn read_json(text: &str) -> Result<Found, Problem> {
         _ => {}
     }
     let values = table::json_values(text)?;
+    if let [(_, document @ Value::Object(_))] = &values[..]
+        && let Some(found) = either(cvs::read_document(path, document), || choice::read_document(path, document))
+    {
+        return found;
+    }
     match &values[..] {
         [(_, document)] if coco::is_coco(document) && coco::is_endoscapes(document) => {
             Ok(Found::Labels(coco::read(document)?, "boxes or CVS votes"))
@@ -65,11 +72,22 @@ fn read_json(text: &str) -> Result<Found, Problem> {
         [(_, Value::Array(rows))] if !rows.first().is_some_and(Value::is_object) => {
             Ok(Found::Unknown("it is not a list of rows".to_owned()))
         }
-        _ => read_table(&Table::from_json(values)?),
+        _ => read_table(path, &Table::from_json(values)?),
     }
 }
 
-fn read_table(table: &Table) -> Result<Found, Problem> {
+fn either(
+    cvs: Option<Result<cvs::Found, Problem>>,
+    choice: impl FnOnce() -> Option<Result<choice::Found, Problem>>,
+) -> Option<Result<Found, Problem>> {
+    let cvs = cvs.map(|found| Ok(Found::Cvs(found?.into())));
+    cvs.or_else(|| choice().map(|found| Ok(Found::Choice(found?.into()))))
+}
+
+fn read_table(path: &str, table: &Table) -> Result<Found, Problem> {
+    if let Some(found) = either(cvs::read_table(path, table), || choice::read_table(path, table)) {
+        return found;
+    }
     let missing = predictions::missing_columns(table);
     Ok(if missing.is_empty() {
         Found::Predictions(predictions::read(table)?)
@@ -81,10 +99,12 @@ fn read_table(table: &Table) -> Result<Found, Problem> {
         Found::Labels(box_table::read(table)?, "boxes")
     } else if let Some(row) = table.rows.first() {
         let columns = clipped(&row.columns().collect::<Vec<_>>().join(", "), 120);
-        Found::Unknown(format!(
-            "its columns ({columns}) fit no known format; a prediction file would need “{}”",
-            missing.join("”, “")
-        ))
+        let hint = if missing.len() > 2 {
+            String::new()
+        } else {
+            format!("; a prediction file would also need “{}”", missing.join("” and “"))
+        };
+        Found::Unknown(format!("its columns ({columns}) fit no known format{hint}"))
     } else {
         Found::Unknown("it has a header and no rows".to_owned())
     })

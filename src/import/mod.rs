@@ -4,8 +4,10 @@
 //! and the kinds are applied in a fixed order, so the order of arrival does not matter.
 
 mod box_table;
+pub mod choice;
 mod class_mask;
 mod coco;
+pub mod cvs;
 mod detect;
 #[cfg(not(target_arch = "wasm32"))]
 mod disk;
@@ -76,6 +78,8 @@ struct Findings {
     runs: Vec<(String, Run)>,
     halves: Vec<halves::Half>,
     predictions: Vec<PredictionFile>,
+    cvs: Vec<(RecordedFile, cvs::Found)>,
+    choice: Vec<(RecordedFile, choice::Found)>,
     labels: Vec<(String, Vec<Labels>, &'static str)>,
 }
 
@@ -117,6 +121,8 @@ pub async fn open(host: &mut impl Host, before: &Library) -> Result<Opened, Stri
         report.add(Level::Opened, &path, format!("the run “{}”", run.name));
         runs.push(own::add_run(&mut library, run));
     }
+    runs.extend(cvs::add(&mut library, found.cvs, &mut report));
+    runs.extend(choice::add(&mut library, found.choice, &mut report));
     runs.extend(recorded::add(host, &mut library, found.predictions, &mut report).await);
 
     let images = read_images(host, &mut files, pictures, total, &mut library, &mut report).await?;
@@ -161,6 +167,8 @@ impl Findings {
             Found::Questions(questions) => self.halves.push((keep().await?, questions)),
             Found::Predictions(rows) => self.predictions.push(PredictionFile { file: keep().await?, rows }),
             Found::Labels(labels, what) => self.labels.push((path.to_owned(), labels, what)),
+            Found::Cvs(found) => self.cvs.push((keep().await?, *found)),
+            Found::Choice(found) => self.choice.push((keep().await?, *found)),
             Found::Unknown(why) => report.add(Level::Unused, path, why),
         }
         Ok(())

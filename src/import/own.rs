@@ -102,6 +102,8 @@ pub fn read_run(text: &str) -> Result<Run, Problem> {
     if !is_plain_id(&run.id) {
         return Err(Problem::new(format!("the run's id cannot be used: {ID_RULE}")));
     }
+    run.cvs().map_or(Ok(()), |plan| plan.check()).map_err(Problem::new)?;
+    run.choice().map_or(Ok(()), |plan| plan.check()).map_err(Problem::new)?;
     let verdicts = run
         .paired()
         .into_iter()

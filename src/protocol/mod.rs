@@ -1,5 +1,7 @@
 //! From items to prompts, one file per way of asking.
 
+pub mod choice;
+pub mod cvs;
 pub mod judge;
 pub mod paired;
 pub mod subset;

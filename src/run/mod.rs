@@ -14,6 +14,8 @@ pub use log::{AnswerKey, Entry, Log};
 
 use crate::bundle::{Bundle, Synonyms};
 use crate::model::{Call, CallKey, Ending, Responder};
+use crate::protocol::choice::ChoicePlan;
+use crate::protocol::cvs::CvsPlan;
 use crate::protocol::judge::Judge;
 use crate::protocol::paired::{Asked, AskedPair, PairedPlan};
 use crate::reading::{answer_text, verdict};
@@ -45,6 +47,8 @@ pub struct Run {
 #[non_exhaustive]
 pub enum Plan {
     Paired(PairedPlan),
+    Cvs(CvsPlan),
+    Choice(ChoicePlan),
 }
 
 /// The two things that a run can spend calls on.
@@ -82,15 +86,24 @@ impl Run {
     }
 
     pub fn paired(&self) -> Option<&PairedPlan> {
-        match &*self.plan {
-            Plan::Paired(plan) => Some(plan),
-        }
+        if let Plan::Paired(plan) = &*self.plan { Some(plan) } else { None }
+    }
+
+    pub fn cvs(&self) -> Option<&CvsPlan> {
+        if let Plan::Cvs(plan) = &*self.plan { Some(plan) } else { None }
+    }
+
+    pub fn choice(&self) -> Option<&ChoicePlan> {
+        if let Plan::Choice(plan) = &*self.plan { Some(plan) } else { None }
     }
 
     /// The distinct calls of this work, as far as the log so far determines them.
     pub fn calls(&self, work: Work) -> Vec<Call> {
         let mut calls: Vec<Call> = match (&*self.plan, work) {
             (Plan::Paired(plan), Work::Answers) => plan.calls().collect(),
+            (Plan::Cvs(plan), Work::Answers) => plan.calls(&self.responder.identity(), &|key| self.log.reply(key)),
+            (Plan::Choice(plan), Work::Answers) => plan.calls(&self.responder.identity(), &|key| self.log.reply(key)),
+            (Plan::Cvs(_) | Plan::Choice(_), Work::Verdicts) => Vec::new(),
             (Plan::Paired(plan), Work::Verdicts) => self.log.judge().map_or_else(Vec::new, |judge| {
                 let sides = plan.pairs.iter().flat_map(|pair| pair.sides.values().map(move |asked| (pair, asked)));
                 sides.filter_map(|(pair, asked)| self.verdict_call(judge, pair, asked)).collect()

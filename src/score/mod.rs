@@ -1,7 +1,9 @@
 //! Metrics, intervals and tests. `docs/metrics.md` defines each. An undefined metric is `None`, never 0.
 
 pub mod agreement;
+pub mod choice;
 pub mod classes;
+pub mod cvs;
 pub mod interval;
 mod measurement;
 mod outcome;
@@ -19,6 +21,8 @@ use crate::run::{Plan, Run};
 /// Every figure of a run: the rows of the CSV export.
 pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
     match &*run.plan {
+        Plan::Cvs(_) => cvs::measurements(run),
+        Plan::Choice(_) => choice::measurements(run),
         Plan::Paired(_) => paired::measurements(run, &paired::Scope::default()),
     }
 }
@@ -26,6 +30,8 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
 /// Every answer of a run, as it was read.
 pub fn answer_records(run: &Arc<Run>) -> Vec<AnswerRecord> {
     match &*run.plan {
+        Plan::Cvs(_) => cvs::answer_records(run),
+        Plan::Choice(_) => choice::answer_records(run),
         Plan::Paired(_) => paired::answer_records(run),
     }
 }

@@ -2,7 +2,9 @@
 
 mod audit;
 mod baselines;
+mod choice;
 mod cue;
+mod cvs;
 mod pairs;
 mod phantom;
 mod reading;
