@@ -224,7 +224,8 @@ pub fn stem(word: &str) -> &str {
         let ending = endings.iter().find(|ending| word.ends_with(**ending) && word.len() >= ending.len() + 3);
         word.len() - ending.map_or(0, |ending| ending.len())
     };
-    if word.len() <= 3 || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+    // "None" would otherwise fall together with the prefix "non".
+    if word.len() <= 3 || word == "none" || !word.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return word;
     }
     let word = if word.ends_with("ss") { word } else { &word[..cut(word, &["s"])] };

@@ -10,7 +10,7 @@ const NEGATORS: &[&str] = &[
     "excluded", "eliminate", "eliminates", "eliminating", "eliminated", "reject", "unlikely", "incorrect", "wrong",
     "unlike", "doubt", "hardly", "rather than", "other than", "instead of", "rule out", "rules out", "ruled out",
     "ruling out", "anything but", "everything but", "all but", "opposed to", "mistaken for", "confused with",
-    "absence of", "lack of", "least likely", "less likely", "far from",
+    "absence of", "lack of", "least likely", "less likely", "far from", "none of",
 ];
 #[rustfmt::skip]
 const REJECTIONS: &[&str] = &[
@@ -37,14 +37,15 @@ pub const CUES: &[&str] = &[
 #[rustfmt::skip]
 const CUE_FILLERS: &[&str] = &[
     "is", "be", "would", "should", "must", "will", "remains", "option", "letter", "the", "a", "an", "therefore", "thus",
-    "then", "still", "here", "clearly", "definitely", "actually", "most", "likely", "probably", "to", "this", "question",
+    "then", "still", "here", "clearly", "definitely", "actually", "most", "likely", "probably", "to", "this",
+    "question",
 ];
 #[rustfmt::skip]
 const CORRECTIONS: &[&str] = &[
     "correction", "corrected", "revised", "i meant", "i mean", "wait", "oops", "was wrong", "that is wrong",
     "that is incorrect", "was incorrect", "that is not right", "that is not correct", "my mistake", "a mistake",
-    "misread", "misspoke", "scratch that", "i withdraw", "i retract", "take that back", "take it back",
-    "change my", "changed my", "changing my", "disregard", "ignore that", "never mind",
+    "misread", "misspoke", "scratch that", "i withdraw", "i retract", "take that back", "take it back", "change my",
+    "changed my", "changing my", "disregard", "ignore that", "never mind",
 ];
 #[rustfmt::skip]
 const AFTERTHOUGHTS: &[&str] = &[
@@ -134,6 +135,9 @@ fn denied_after(prose: &Prose, end: usize) -> bool {
 
 fn is_hedge(prose: &Prose, at: usize, firmness: Firmness) -> bool {
     prose.is(at, POSSIBLE) && prose.phrase(at, &["could not"]).is_none()
+        || prose
+            .phrase(at, &["for example", "for instance", "such as", "the format", "some would", "some say"])
+            .is_some()
         || firmness == Firmness::Certain && prose.is(at, PROBABLE)
 }
 
@@ -142,12 +146,14 @@ pub fn is_hedged(prose: &Prose, name: &Range<usize>, firmness: Firmness) -> bool
     let hedge = |at| is_hedge(prose, at, firmness);
     // "It may be fat, but it looks like the duct" has left its doubt behind; a condition is never left behind.
     let sentence = prose.sentence(name.start).start;
-    let start = prose.back_to(name.start, |at| at == sentence || prose.is(at, &["but", "so", "therefore"]));
+    let conceded = |at| prose.is(sentence, &["although", "though", "while"]) && prose.gap(at) == Gap::Comma;
+    let start =
+        prose.back_to(name.start, |at| at == sentence || conceded(at) || prose.is(at, &["but", "so", "therefore"]));
     let end = prose.clause_end(name.end);
     let purpose = |at| {
         prose.is(at, &["to", "for", "during", "due", "because", "with", "as", "in", "given"]) && !prose.ends_clause(at)
     };
-    let tag = prose.skip(prose.skip(end, &["but", "though", "only", "most", "very", "quite", "i"]), SUBJECTS);
+    let tag = prose.skip(prose.skip(end, &["but", "or", "though", "only", "most", "very", "quite", "i"]), SUBJECTS);
     let tag = prose.skip(tag, &["is", "are", "most"]);
     let tagged = hedge(tag)
         && match prose.starts_sentence(end) {

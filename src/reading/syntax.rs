@@ -19,7 +19,7 @@ pub fn phrase_start(prose: &Prose, start: usize) -> usize {
 }
 
 #[rustfmt::skip]
-const PLACES: &[&str] = &[
+pub const PLACES: &[&str] = &[
     "near", "beside", "behind", "under", "beneath", "underneath", "above", "below", "over", "around", "between", "from",
     "into", "onto", "towards", "toward", "along", "alongside", "across", "through", "against", "by", "inside", "within",
     "outside", "next", "adjacent",
@@ -31,8 +31,8 @@ pub fn is_grammar(word: &str) -> bool {
     const SMALL: &[&str] = &[
         "and", "or", "nor", "but", "not", "no", "of", "in", "on", "at", "to", "for", "with", "without", "as", "than",
         "that", "which", "so", "because", "since", "while", "like", "here", "now", "also", "both", "only", "just",
-        "before", "after", "during", "then", "vs", "versus", "plus", "my", "itself", "shows", "see",
-        "rather", "instead",
+        "before", "after", "during", "then", "vs", "versus", "plus", "my", "itself", "shows", "see", "rather",
+        "instead",
     ];
     [SMALL, DETERMINERS, AUXILIARIES, SUBJECTS, POSSIBLE, PROBABLE, PLACES].iter().any(|list| list.contains(&word))
 }
@@ -79,8 +79,8 @@ pub fn is_topic(prose: &Prose, name: &Range<usize>) -> bool {
     const POINTING: &[&str] = &[
         "is", "are", "being", "can", "be", "the", "a", "in", "by", "at", "this", "here", "shown", "visible", "seen",
         "used", "use", "present", "indicated", "marked", "highlighted", "depicted", "boxed", "red", "box", "arrow",
-        "image", "frame", "scene", "view", "structure", "tool", "tools", "instrument", "instruments", "what", "i", "see",
-        "clearly", "performed", "action", "answer", "correct", "best", "fits", "also", "too",
+        "image", "frame", "scene", "view", "structure", "tool", "tools", "instrument", "instruments", "what", "i",
+        "see", "clearly", "performed", "action", "answer", "correct", "best", "fits", "also", "too",
     ];
     let (rest, end) = (prose.skip(name.end, POINTING), prose.clause_end(name.end));
     prose.starts_clause(phrase_start(prose, name.start))

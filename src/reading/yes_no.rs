@@ -62,7 +62,9 @@ fn label(word: &str) -> Option<CheckAnswer> {
 fn said_at(prose: &Prose, at: usize) -> Option<Said> {
     let value = label(prose.word(at))?;
     let word = at..at + 1;
-    if prose.words[at].asked || is_listed(prose, at, value) {
+    let numbering =
+        prose.word(at) == "no" && prose.gap(at + 1) == Gap::Stop && prose.word(at + 1).parse::<u32>().is_ok();
+    if numbering || prose.words[at].asked || is_listed(prose, at, value) {
         return None;
     }
     // "No" opens many a noun phrase, so it needs punctuation or a new subject after it.

@@ -143,6 +143,13 @@ fn a_choice_is_read_only_when_it_is_plain() {
             "Answer: B. The cystic duct does not pulsate.", "### Answer\nB", "There is no doubt that it is B.",
             "Answer: B\n\nA. Cystic artery - thinner\nC. Liver - solid", "The structure next to the liver is the cystic duct.",
             "The answer is B: cystic duct, i.e. the outflow.", "Is it A? No. It is B.", "B is the answer.",
+            "Based on the image, the structure is most likely the **cystic duct**.\n\n**Answer: B**", "The best match is B.",
+            "The correct answer is:\n\n**B. Cystic duct**\n\nExplanation:\n- A. Cystic artery is thinner.\n- C. Liver is solid.",
+            "B. If it were the cystic artery it would pulsate.", "Answer: B. Let me know if you need more.", "$\\boxed{B}$", "'B'",
+            "Option B is correct, while option A is not.", "Answer - B", "B (not A)", "Choice: B", "b. cystic duct", "I pick B over C.",
+            "Answer: B\nConfidence: high", "B. It is not the liver.", "The answer is B, because it may carry bile.", "A? No, B.",
+            "I first thought A, but the answer is B.", "The answer is B. Actually, the duct is quite wide here.",
+            "Although A is tempting, B is correct.", "The answer is **B**, the cystic duct.", "Answer: B.\n\nA note: I am no doctor.",
         ]),
         ("E", &["None of the above", "E: None of the above", "The answer is none of the above."]),
         ("-", &[
@@ -155,6 +162,11 @@ fn a_choice_is_read_only_when_it_is_plain() {
             "A. Cystic artery\nB. Cystic duct\nC. Liver", "Answer:\nA. Cystic artery: thin\nB. Cystic duct: wide", "答案不是B",
             "A. Cystic artery\nB. Cystic duct\nC", "I see the liver, but cannot identify the marked structure.",
             "Choose from A, B, C, D or E.", "It is not, I think, B.", "Option A would pulsate.", "I can rule out B and C.",
+            "Cystic duct and liver", "B and maybe C", "Answer: B (or C)", "B. Or C.", "Both B and C are correct.", "B. No, C.",
+            "A is correct. B is correct.", "The incorrect option is B.", "It can't be B.", "B is not the answer.", "B isn't right",
+            "The answer is B, but I am not sure; it may be C.", "B is unlikely.", "Is the answer B?", "Plan B", "Grade A",
+            "Some would say A, others B.", "For example, answer: A", "Reply in the format Answer: A", "All except B", "B vs C",
+            "A surgeon would know.", "A. Liver", "Answer: B. That is incorrect.", "The liver is hidden.", "1", "B-C",
             "The answer is B or C", "Answer: B; C", "It is not A, B, or C.", "A: Cystic artery B: Cystic duct C: Liver",
         ]),
     ], |reply| letter(reply, &options));
@@ -184,6 +196,7 @@ fn yes_and_no_are_verdicts_and_not_words() {
         ("Yes", &[
             "yes!", "Yes it is.", "Yes, no fat remains.", "Smoke: no. Answer: yes", "No. Wait, I misread it. Yes.",
             "The plate is bare, so yes.", "I would say yes.", "{'answer': 'Yes', 'why': 'No. 2 is clear'}", "Yes or no: yes",
+            "YES - two structures", "Yes, although some fat may remain.", "Verdict: **Yes**", "Yes, there is no doubt.", "Yes; not obscured.",
         ]),
         ("No", &["No, not clearly visible.", "No it isn't", "**No**", "No, I cannot see the duct.", "The answer is no.", "No, the anatomy is unclear."]),
         ("Uncertain", &["Unclear.", "It cannot be determined.", "Hard to say.", "I don't know", "Insufficient information provided."]),
@@ -191,8 +204,10 @@ fn yes_and_no_are_verdicts_and_not_words() {
             "Yes and no.", "yes/no", "Yes. No.", "Maybe yes", "Probably no.", "Yes, if that band is the artery.", "Yes?",
             "If it is fat, no.", "No fat remains.", "The answer is not yes.", "Yes, but I cannot be sure.", "No-one could dissect that.",
             "Yes. Sorry, that is wrong.", "Answer yes, no or uncertain.", "I can't help with that.", "The duct is not identified.",
-            "I wouldn't say yes because of fat", "Yes, possibly.", "Duct: yes\nArtery: no",
-        ][..]),
+            "I wouldn't say yes because of fat", "Yes, possibly.", "Duct: yes\nArtery: no", "Neither yes nor no.",
+            "No. 3 clip is loose", "N/A", "No comment.", "Yes for the duct, no for the artery.", "Yes, the duct. No, the artery.",
+            "Not yes", "Partly yes",  "Yes, or maybe not.", "It is not uncertain.",
+        ]),
     ], |reply| yes_no::read(reply).map_or("-".to_owned(), |read| format!("{:?}", read.value)));
 }
 
@@ -243,6 +258,8 @@ fn a_structure_is_credited_only_when_it_is_the_one_answer() {
             "The grasper is holding the inflamed gallbladder.", "The gallbladder is in the red box.", "Gallbladder (fundus)",
             "{\"answer\": \"gallbladder\", \"note\": \"not the liver\"}", "Not the liver but the gallbladder.",
             "The structure in the red box is the gallbladder, which stores bile.", "Anatomical structure: gallbladder",
+            "Based on the image, it is the gallbladder.", "The arrow points to the gallbladder.", "Looks like the gallbladder",
+            "The answer is gallbladder.", "I think it's the gallbladder.", "Gallbladder, grasped at the fundus", "The gallbladder's neck",
         ]),
         ("cystic_duct", &["Cystic duct", "cystic-duct", "The cystic duct, which drains the gallbladder.", "The cystic duct next to the cystic artery."]),
         ("cystic_plate", &["Gallbladder bed", "The liver bed."]),
@@ -250,20 +267,25 @@ fn a_structure_is_credited_only_when_it_is_the_one_answer() {
         ("other", &[
             "Spleen", "Common bile duct", "The fat near the gallbladder.", "Gallbladder stone", "The artery of the gallbladder",
             "It is a polyp. The gallbladder is distended.", "A gallbladder-like organ", "The liver, which covers the gallbladder.",
+             "The gallbladder is behind the boxed structure.", "Fat on the gallbladder",
         ]),
         ("Empty", &["", "...", "<think>gallbladder"]),
         ("Negated", &[
             "Not the gallbladder.", "It isn't the cystic duct.", "The gallbladder is not visible.", "No gallbladder is seen.",
             "I don't think that this is the gallbladder.", "Gallbladder. Wait, that is wrong.", "Gallbladder: absent",
+            "None of these is the gallbladder.", "Neither the liver nor the gallbladder", "It cannot be the gallbladder.",
         ]),
         ("Hedged", &[
             "Possibly the gallbladder.", "It might be the cystic duct.", "Gallbladder?", "Gallbladder (likely)", "I cannot tell.",
             "Gallbladder, but I'm not sure.", "Perhaps, the gallbladder.", "The gallbladder. It could be a cyst.", "Gallbladder. Maybe.",
+            "It is unclear if this is the gallbladder.", "The gallbladder is one possibility.",
         ]),
         ("Several", &[
             "Cystic duct or cystic artery", "Cystic duct and artery", "Cystic duct/artery", "Gallbladder, liver", "Gallbladder or a cyst",
             "A cyst or the gallbladder", "Polyp, gallbladder", "Gallbladder. Cystic duct.", "Either the gallbladder or fat.",
-            "Gallbladder and fat", "Liver (gallbladder)", "The gallbladder, or a cyst.", "Gallbladder\nPolyp", "Fat/gallbladder",
+            "Gallbladder and fat", "Liver (gallbladder)", "The gallbladder, or a cyst.", "Gallbladder\nPolyp", "Fat/gallbladder", "Between the liver and the gallbladder",
+            "Both the gallbladder and the liver", "The gallbladder as well as a polyp", "Gallbladder vs. polyp", "1. Gallbladder\n2. Liver",
+            "It is the liver. Actually, it is the gallbladder.", "The gallbladder, and also a polyp",
         ]),
     ], |reply| lenient(&matcher, reply, "Which structure is in the red box?"));
 }
@@ -286,7 +308,7 @@ fn actions_counts_and_triplets_are_read_in_any_form() {
     check(&[
         ("two", &["2", "Two tools are visible.", "There are 2 instruments.", "Two tools: one grasper and one hook.", "I see two, a hook and a grasper."]),
         ("zero", &["None.", "No tools are visible.", "0"]),
-        ("other", &["Four", "2.5", "22"]),
+        ("other", &["Four", "2.5", "22", "A non-metal tool"]),
         ("Several", &["Two or three", "2-3", "One grasper and one hook", "One grasper and a hook", "Twenty-two", "Two or more"]),
         ("Hedged", &["At least two", "About 2"]),
     ], |reply| lenient(&counts, reply, "How many tools are visible?"));
@@ -317,6 +339,9 @@ fn a_task_with_few_answers_still_sees_rivals() {
     let verdicts: &[(&str, &[&str])] =
         &[("Yes", &["Yes, it is."]), ("other", &["No."]), ("Several", &["Yes. No."]), ("Hedged", &["Cannot tell"])];
     check(verdicts, |reply| lenient(&yes, reply, ""));
+    let unknown = matcher(&["pincer, stitch, adhesion"]);
+    assert_eq!(lenient(&unknown, "Pincers; stitching; adhesions.", ""), "pincer, stitch, adhesion");
+    assert_eq!(lenient(&matcher(&["adhesion"]), "Adhesion, liver", ""), "Several");
 }
 
 #[test]

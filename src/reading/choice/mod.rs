@@ -180,14 +180,9 @@ fn best<'a>(prose: &Prose, picks: &'a [Pick]) -> Option<&'a Pick> {
         return agreed(&declared).filter(|_| !disputed).map(|_| *first);
     }
     if let (Some(first), Some(_)) = (headings.first(), agreed(&headings)) {
-        // "A. Grasper has jaws, so it is B" goes on to another letter.
-        let disputed = in_prose.iter().any(|other| {
-            other.option != first.option
-                && (other.bare
-                    || !first.bare
-                        && prose.follows(phrase_start(prose, other.words.start), &["is"])
-                        && prose.follows(phrase_start(prose, other.words.start).wrapping_sub(1), &["it", "this"]))
-        });
+        // "A. Grasper has jaws, so it is the hook" goes on to another option.
+        let disputed =
+            in_prose.iter().any(|other| other.option != first.option && (other.bare || is_identified(prose, other)));
         return Some(*first).filter(|_| !disputed);
     }
     if headings.is_empty() {
@@ -202,4 +197,10 @@ fn best<'a>(prose: &Prose, picks: &'a [Pick]) -> Option<&'a Pick> {
     let pick = agreed(&lone)?;
     let outside = pick.words.start == 0 || listed.iter().any(|entry| entry.option == pick.option);
     (listed.len() > 1 && outside).then_some(pick)
+}
+
+/// Whether the pick completes "it is" or "this is".
+fn is_identified(prose: &Prose, pick: &Pick) -> bool {
+    let subject = phrase_start(prose, pick.words.start).wrapping_sub(2);
+    prose.phrase(subject, &["it is", "this is"]).is_some()
 }

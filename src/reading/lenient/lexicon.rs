@@ -20,8 +20,8 @@ pub enum Kind {
 const TOOLS: &str = "grasper, hook, clipper, scissors, bipolar, irrigator, retractor, scalpel, stapler, dissector, \
     probe, trocar, needle, needle driver, needle holder, spatula, snare, clamp, suction device, specimen bag, \
     endoscope, laparoscope, catheter, cannula, drill, curette, hemostat, haemostat, clip applier, grasping forceps";
-const ACTIONS: &str = "retract, grasp, dissect, clip, coagulate, cut, aspirate, irrigate, pack, hold, lift, pull, push, \
-    suture, suction, remove, separate, manipulate, seal, staple, ligate, divide, resect, incise, burn, cauterize";
+const ACTIONS: &str = "retract, grasp, dissect, clip, coagulate, cut, aspirate, irrigate, pack, hold, lift, pull, \
+    push, suture, suction, remove, separate, manipulate, seal, staple, ligate, divide, resect, incise, burn, cauterize";
 const ANATOMY: &str = "gallbladder, cystic duct, cystic artery, cystic plate, cystic pedicle, calot triangle, liver, \
     bile duct, common bile duct, hepatic duct, hepatic artery, portal vein, omentum, peritoneum, duodenum, stomach, \
     colon, bowel, intestine, gut, spleen, pancreas, kidney, ureter, urinary bladder, uterus, ovary, fallopian tube, \

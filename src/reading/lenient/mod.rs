@@ -122,20 +122,25 @@ impl Matcher {
         }
         let reply = Reply::new(prose, question, &self.lexicon);
         if self.parts.is_empty() {
-            return self.single.read(&reply);
+            return self.single.read(&reply, &[]);
         }
         match self.read_parts(&reply) {
             Ok(None)
                 if !self.single.is_empty() && self.parts.iter().filter(|slot| slot.is_named(&reply)).count() < 2 =>
             {
-                self.single.read(&reply)
+                self.single.read(&reply, &[])
             }
             reading => reading,
         }
     }
 
     fn read_parts(&self, reply: &Reply) -> Result<Option<Read<String>>, Doubt> {
-        let readings: Vec<_> = self.parts.iter().map(|slot| slot.read(reply)).collect();
+        let readings: Vec<_> = self.parts.iter().map(|slot| slot.read(reply, &self.parts)).collect();
+        // A reply that is plainly wrong in one part is wrong, however many names it has for another.
+        if readings.contains(&Ok(None)) && readings.iter().all(|reading| matches!(reading, Ok(_) | Err(Doubt::Several)))
+        {
+            return Ok(None);
+        }
         let Some(parts) = readings.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().collect::<Option<Vec<_>>>()
         else {
             return Ok(None);

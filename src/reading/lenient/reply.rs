@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::lexicon::{Kind, Lexicon, Name};
 use crate::reading::prose::{AUXILIARIES, DETERMINERS, Gap, Prose, stem};
 use crate::reading::stance::is_declared;
-use crate::reading::syntax::{is_extended, is_grammar, is_harmless, is_presented, is_topic, phrase_start};
+use crate::reading::syntax::{PLACES, is_extended, is_grammar, is_harmless, is_presented, is_topic, phrase_start};
 
 const TOOL_NOUNS: &[&str] = &["tool", "tools", "instrument", "instruments", "device", "devices", "forceps"];
 const DIRECTIONS: &[&str] =
@@ -56,7 +56,7 @@ impl<'a> Reply<'a> {
 
     fn is_count(&self, name: &Name) -> bool {
         let (prose, Range { start, end }) = (self.prose, name.words.clone());
-        let pronoun = prose.word(start) == "one"
+        let pronoun = prose.is(start, &["one", "ones"])
             && (prose.follows(start, &["the", "this", "that", "other", "no", "each"]) || prose.word(end) == "of");
         let label =
             prose.gap(start) == Gap::Space && prose.follows(start, &["frame", "image", "figure", "step", "port"]);
@@ -108,36 +108,50 @@ impl<'a> Reply<'a> {
             self.names.first().is_some_and(|first| first.words == *words) && prose.sentence(words.start).start == 0;
         let remark =
             is_topic(prose, words) && !opening && !self.is_kind(verb, Kind::Action) && !prose.is(end, &["or", "and"]);
+        // "The gallbladder is behind it" answers only a question about what lies where.
+        let elsewhere = verb > end
+            && prose.is(prose.skip(verb, &["located", "just"]), PLACES)
+            && !self.asks_for_neighbour()
+            && !prose.is(verb, &["inside", "within"]);
         let clause = prose.clause(words.start).start;
         let relative = prose.word(clause) == "which"
             && !prose.follows(phrase_start(prose, words.start), AUXILIARIES)
             && !(clause..words.start).any(|at| self.is_kind(at, Kind::Action) || prose.word(at) == "like");
-        !remark && !relative && is_presented(prose, words.start, |lead| self.is_kind(lead, Kind::Action))
+        !remark && !elsewhere && !relative && is_presented(prose, words.start, |lead| self.is_kind(lead, Kind::Action))
     }
 
     /// Whether the name repeats the question, along with a word that stands beside it there.
     fn is_echo(&self, name: &Name) -> bool {
-        let (question, asked) = self.question();
         let neighbours = |prose: &'_ Prose, words: &Range<usize>| {
             let start = prose.skip_back(words.start, DETERMINERS);
             let word = |at: usize, gap: usize| (prose.gap(gap) == Gap::Space).then(|| stem(prose.word(at)).to_owned());
             [word(start.wrapping_sub(1), start), word(words.end, words.end)]
                 .map(|word| word.filter(|word| !["is", "it", "or"].contains(&word.as_str())))
         };
+        let own = neighbours(self.prose, &name.words);
+        if own == [None, None] {
+            return false;
+        }
+        let (question, asked) = self.question();
         asked.iter().filter(|other| other.label == name.label).any(|other| {
-            let pairs = neighbours(self.prose, &name.words).into_iter().zip(neighbours(question, &other.words));
-            pairs.into_iter().any(|(here, there)| here.is_some() && here == there)
+            let pairs = own.iter().zip(neighbours(question, &other.words));
+            pairs.into_iter().any(|(here, there)| here.is_some() && *here == there)
         })
+    }
+
+    fn asks_for_neighbour(&self) -> bool {
+        let question = &self.question().0;
+        (0..question.len()).any(|at| question.phrase(at, DIRECTIONS).is_some())
     }
 
     /// Whether the question asks for the neighbour of what a tool acts on, and the name is what the tool acts on.
     fn is_starting_point(&self, name: &Name) -> bool {
-        let (prose, question) = (self.prose, &self.question().0);
+        let prose = self.prose;
         let sentence = prose.sentence(name.words.start);
         let acted_on = |at| prose.is(at, &["acting", "interacting", "acts", "acted"]) || self.is_kind(at, Kind::Action);
         let placed = |at| prose.phrase(at, DIRECTIONS).is_some() || prose.is(at, &["left", "right"]);
-        (0..question.len()).any(|at| question.phrase(at, DIRECTIONS).is_some())
-            && sentence.clone().any(acted_on)
+        sentence.clone().any(acted_on)
+            && self.asks_for_neighbour()
             && !(sentence.start..prose.clause_end(name.words.end)).any(placed)
     }
 
@@ -166,7 +180,7 @@ impl<'a> Reply<'a> {
         name.kind == Kind::Number && self.prose.follows(name.words.start, &rough)
     }
 
-    /// Whether the name is one of a pair or a list, whatever the others are.
+    /// Whether the name is joined to another by "or", "and" or a slash, whatever the other is.
     pub fn is_coordinated(&self, name: &Name) -> bool {
         let (prose, words) = (self.prose, &name.words);
         let is_verb = name.kind == Kind::Action;
@@ -212,13 +226,18 @@ impl<'a> Reply<'a> {
         });
         let trailing = prose.gap(end) <= Gap::Comma
             && (prose.word(end) == "or" && rival(end, next_name(end + 1))
-                || prose.word(end) == "and" && self.is_stray(end + 1..prose.clause_end(end + 1)));
-        let in_list = start > 0
-            && prose.ends_clause(start)
-            && prose.gap(start) != Gap::Colon
-            && self.is_stray(prose.clause(before))
-            || end < prose.len() && self.is_stray(prose.clause(end));
-        tied_before || tied_after || trailing || in_list && name.kind != Kind::Number
+                || prose.word(end) == "and"
+                    && self.is_stray(prose.skip(end + 1, &["also"])..prose.clause_end(end + 1)));
+        tied_before || tied_after || trailing
+    }
+
+    /// Whether an unknown name stands beside this one with only punctuation between them.
+    pub fn is_listed(&self, name: &Name) -> bool {
+        let prose = self.prose;
+        let (start, end) = (phrase_start(prose, name.words.start), prose.clause_end(name.words.end));
+        let before = start > 0 && prose.ends_clause(start) && self.is_stray(prose.clause(start - 1));
+        let after = end < prose.len() && self.is_stray(prose.clause(end));
+        name.kind != Kind::Number && (before || after)
     }
 
     /// Whether a clause is nothing but a short name that the matcher does not know.

@@ -39,12 +39,24 @@ impl Slot {
         reply.names.iter().any(|name| self.answers.contains_key(&name.label))
     }
 
+    /// Whether a name could be meant for this slot, and not for one of the triplet's other `parts`.
+    fn could_take(&self, name: &Name, prose: &Prose, parts: &[Slot]) -> bool {
+        let elsewhere = parts.iter().any(|part| part.answers.contains_key(&name.label));
+        // With answers of no known kind, any name that stands alone may be a second answer.
+        let alone = prose.starts_clause(name.words.start) && prose.ends_clause(name.words.end);
+        match name.kind {
+            _ if self.answers.contains_key(&name.label) => true,
+            Kind::Unknown => !elsewhere,
+            kind => self.kinds.contains(&kind) || self.kinds == [Kind::Unknown] && alone && !elsewhere,
+        }
+    }
+
     /// The answer given, nothing for some other answer, or why none counts.
-    pub fn read(&self, reply: &Reply) -> Result<Option<Read<String>>, Doubt> {
+    pub fn read(&self, reply: &Reply, parts: &[Slot]) -> Result<Option<Read<String>>, Doubt> {
         let prose = reply.prose;
-        let in_play = |name: &&Name| self.kinds.contains(&name.kind) || name.kind == Kind::Unknown;
+
         let (mut offered, mut denied) = (Vec::new(), Vec::new());
-        for name in reply.names.iter().filter(in_play) {
+        for name in reply.names.iter().filter(|name| self.could_take(name, prose, parts)) {
             match (is_negated(prose, &name.words), reply.is_offered(name)) {
                 (true, plainly) => denied.push((name, plainly)),
                 (false, true) => offered.push(name),
@@ -61,15 +73,23 @@ impl Slot {
             };
         };
 
-        if offered.iter().all(|name| !self.answers.contains_key(&name.label))
-            && offered.len() == 1
-            && !reply.is_coordinated(name)
-        {
-            return if is_hedged(prose, &name.words, Firmness::Certain) { Err(Doubt::Hedged) } else { Ok(None) };
-        }
+        let Some(answer) =
+            self.answers.get(&name.label).filter(|_| offered.iter().all(|other| other.label == name.label))
+        else {
+            let hedged = is_hedged(prose, &name.words, Firmness::Certain);
+            let several =
+                offered.iter().any(|other| self.answers.contains_key(&other.label) || reply.is_coordinated(other));
+            return if several {
+                Err(Doubt::Several)
+            } else if hedged {
+                Err(Doubt::Hedged)
+            } else {
+                Ok(None)
+            };
+        };
         let recounted =
             |other: &Name| name.kind == Kind::Number && other.words != name.words && reply.counts_part(other);
-        if offered.iter().any(|other| other.label != name.label || recounted(other) || reply.is_coordinated(other)) {
+        if offered.iter().any(|other| recounted(other) || reply.is_coordinated(other) || reply.is_listed(other)) {
             return Err(Doubt::Several);
         }
         let withdrawn = (name.words.end..prose.len()).any(|at| {
@@ -100,7 +120,7 @@ impl Slot {
         if reopened || doubted() || reply.is_estimate(name) || is_hedged(prose, &name.words, Firmness::Certain) {
             return Err(Doubt::Hedged);
         }
-        Ok(self.answers.get(&name.label).map(|answer| Read { value: answer.clone(), span: prose.span(&name.words) }))
+        Ok(Some(Read { value: answer.clone(), span: prose.span(&name.words) }))
     }
 }
 
