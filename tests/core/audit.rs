@@ -1,8 +1,13 @@
 //! The audit, on small sets with one planted fault each and on the real benchmark.
 
+use std::sync::OnceLock;
+
 use trocar::audit::{Check, Finding, Severity, audit, audit_one};
 use trocar::bundle::{Bundle, Cue, CueKind, CueTarget, Frame, Hand, ImageRef, PairedItem, Synonyms, Votes, set, task};
 use trocar::hash::Sha256Hex;
+use trocar::import::open_paths;
+
+use crate::support::reference;
 
 fn action(set: &str, frame: &str, tool: &str, answer: &str) -> PairedItem {
     PairedItem {
@@ -142,4 +147,50 @@ fn a_cvs_answer_is_held_against_the_majority() {
     });
     expect(&finding, Severity::Fault, &[5, 6]);
     assert_eq!(finding.summary, "2 of 3 CVS answers contradict the raters' majority; 1 more could not be checked.");
+}
+
+/// SurgCheck's questions with the sample of Endoscapes' frames and its votes, opened once for all tests.
+pub fn surgcheck() -> Option<&'static Bundle> {
+    static OPENED: OnceLock<Bundle> = OnceLock::new();
+    let paths = [reference("surgcheck/SurgCheck_annotations.zip")?, reference("endoscapes")?];
+    Some(OPENED.get_or_init(|| {
+        let opened = open_paths(&paths).unwrap();
+        Bundle::clone(opened.library.bundles.iter().find(|bundle| bundle.id == "endoscapes").unwrap())
+    }))
+}
+
+#[test]
+fn the_real_test_set_has_the_known_findings() {
+    let Some(bundle) = surgcheck() else { return };
+    let findings = audit(bundle, set::TEST);
+    let finding = |check: Check| findings.iter().find(|finding| finding.check == check).unwrap();
+    let known: [(Check, Option<usize>, &[&str]); 6] = [
+        (Check::IdenticalWording, Some(2549), &["2,549 of 3,860", "1,311 reworded"]),
+        (Check::DistinctRequests, Some(0), &["7,720 questions", "5,072 distinct", "273 without"]),
+        (Check::Duplicates, Some(99), &["99 of 3,860"]),
+        (Check::BlindBaseline, None, &["65.0% on original", "60.2% on less-biased", "Action: 96.3%"]),
+        (Check::RaterMajority, Some(195), &["195 of 1,248", "at least one rater"]),
+        (Check::BlankFrames, Some(75), &["15 frames", "75 pairs"]),
+    ];
+    for (check, pairs, figures) in known {
+        let finding = finding(check);
+        assert!(figures.iter().all(|figure| finding.summary.contains(figure)), "{}", finding.summary);
+        assert!(pairs.is_none_or(|pairs| pairs == finding.pairs.len()), "{check:?}");
+        assert!(finding.pairs.iter().all(|&at| bundle.pairs[at].set == set::TEST));
+    }
+    assert_eq!(rows(finding(Check::BlankFrames)), ["170 | 15 | 75"]);
+    for check in [Check::Conflicts, Check::TwoAnswers, Check::LeakedNames, Check::SharedVideos] {
+        expect(finding(check), Severity::Clear, &[]);
+    }
+}
+
+#[test]
+fn the_real_four_cue_subset_keys_questions_two_ways() {
+    let Some(bundle) = surgcheck() else { return };
+    let finding = audit_one(bundle, set::FOUR_CUE, Check::TwoAnswers);
+    assert_eq!(
+        rows(&finding),
+        ["Box | 113 | 113", "Arrow | 113 | 113", "Position | 113 | 116", "Periphrasis | 113 | 113"]
+    );
+    assert_eq!(finding.pairs.iter().filter(|&&at| bundle.pairs[at].task == task::HOP).count(), 4 * 2 * 113);
 }

@@ -188,3 +188,40 @@ fn on_the_phantom_wording_has_a_gap_and_pixels_need_the_image() {
         assert!(pixel[group][1] > wording[group][1] + 8.0, "{group}");
     }
 }
+
+#[test]
+fn the_wording_baseline_meets_the_known_scores_on_the_real_test_set() {
+    let Some(bundle) = crate::audit::surgcheck() else { return };
+    let [majority, wording] =
+        [BaselineKind::Majority, BaselineKind::Wording].map(|kind| scores(bundle, kind, |_| None));
+    let [original, less_biased, _] = wording["all"];
+    assert!((original - 65.0).abs() < 0.1 && (less_biased - 60.2).abs() < 0.1, "{original} / {less_biased}");
+    assert_eq!(wording[task::ACTION][0].round(), 96.0);
+    // Every question's task is inferred rightly, or this would differ from the count of each task's usual answer.
+    let usual = 187 + 514 + 128 + 139 + 164 + 148 + 96 + 813;
+    assert_eq!(majority["all"].map(|score| (score * 38.6).round() as usize), [usual; 3]);
+}
+
+#[test]
+fn marks_are_found_in_the_authors_own_cue_images() {
+    let Some(folder) = crate::support::reference("surgcheck/frames") else { return };
+    let measured = crate::support::reference("endoscapes-labels/sg201-boxes-measured-from-cues.csv").unwrap();
+    let open = |name: &str| pixels::decode(&std::fs::read(folder.join(name)).unwrap()).unwrap();
+    let rows: Vec<(String, String, String, f32, f32, f32, f32)> =
+        csv::Reader::from_path(measured).unwrap().deserialize().map(Result::unwrap).collect();
+    let mut arrows = 0;
+    for (name, _, hand, x, y, width, height) in rows {
+        let rect = Rect::new(x, y, width, height);
+        let found = marks::find_box(&open(&name)).unwrap();
+        assert!(found.similarity(&rect) > 0.9, "{name}: {found:?}");
+
+        let name = name.replace("bbox", "arrow");
+        if folder.join(&name).exists() {
+            let (tip, heading) = marks::find_arrow(&open(&name)).unwrap();
+            let (side, way) = if hand == "lt" { (rect.right(), Heading::Left) } else { (rect.x, Heading::Right) };
+            assert!(heading == way && (tip.x - side).abs() < 10.0 && (tip.y - rect.centre().y).abs() < 5.0, "{name}");
+            arrows += 1;
+        }
+    }
+    assert_eq!(arrows, 5);
+}

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
+use trocar::audit::{Severity, audit};
 use trocar::bundle::{
     ArrowAim, Bundle, CueKind, CueTarget, Frame, Hand, ImageRef, Mask, PairedItem, Point, Rect, Region, RegionKind,
     RegionSource, Review, Votes, set, task,
 };
-use trocar::cue::{Mark, Unaskable, picture_for_pair};
+use trocar::cue::{Mark, Picture, Unaskable, picture_for_pair, pixels};
 use trocar::export::training::conversations;
 use trocar::generate::pairs::{Generated, Recipe, generate};
 use trocar::hash::Sha256Hex;
@@ -168,6 +169,43 @@ fn a_hop_with_two_fair_answers_is_not_asked() {
 }
 
 #[test]
+fn a_structure_that_wraps_round_the_target_counts_on_every_side_it_borders() {
+    let solid = |class, place| masked(structure(class, place), |_, _| true);
+    let gallbladder = solid("gallbladder", [400.0, 0.0, 100.0, 200.0]);
+    let plate = solid("cystic_plate", [500.0, 60.0, 60.0, 80.0]);
+    let taken = [gallbladder.bounds, plate.bounds];
+    let liver = structure("liver", [0.0, 0.0, 600.0, 200.0]);
+    let liver = masked(liver, |x, y| !taken.iter().any(|bounds| bounds.contains(Point { x, y })));
+    let frame = Frame { regions: vec![gallbladder, plate, liver, scene().regions.remove(3)], ..scene() };
+
+    let made = generate(&bundle_of(vec![frame; 8]), &Recipe { tasks: vec![task::HOP.to_owned()], ..Recipe::default() });
+    assert_eq!(answers(&made, task::HOP), ["liver"; 8]);
+    assert!(made.items.iter().all(|item| item.original.contains("just to the left of")));
+}
+
+#[test]
+fn every_phantom_pair_can_be_asked_and_passes_the_audit() {
+    let scenes = &crate::phantom::painted().0;
+    let made = generate(scenes, &Recipe::default());
+    let bundle = Bundle { pairs: made.items, ..scenes.clone() };
+    println!("made {:?}, skipped {:?}", bundle.pair_sets(), made.skipped);
+    for (set, _) in bundle.pair_sets() {
+        let faults: Vec<_> =
+            audit(&bundle, &set).into_iter().filter(|found| found.severity == Severity::Fault).collect();
+        assert_eq!(faults, []);
+    }
+    let tested = bundle.pairs.iter().filter(|item| item.set == set::TEST);
+    assert_eq!(tested.clone().map(|item| &*item.task).collect::<BTreeSet<_>>(), task::ALL.into());
+    for item in tested {
+        if let Some(Mark::Arrow { tip, .. }) = picture_for_pair(&bundle, item).unwrap().mark {
+            let regions = bundle.frames[&item.frame].regions.iter();
+            let hit = regions.filter(|region| region.mask.as_ref().unwrap().contains(tip));
+            assert!(hit.map(|region| CueTarget::Region(region.id.clone())).eq(item.cue.target.clone()), "{}", item.id);
+        }
+    }
+}
+
+#[test]
 fn incomplete_labels_give_only_what_they_can_answer() {
     let relabelled = |source| {
         let mut frame = scene();
@@ -283,4 +321,30 @@ fn exported_names_are_plain_and_never_collide() {
     assert_eq!(names.len(), 5 * 5);
     let is_plain = |stem: &str| stem.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-".contains(letter));
     assert!(names.iter().all(|name| name.strip_suffix(".jpg").is_some_and(is_plain)), "{names:?}");
+}
+
+#[test]
+fn a_training_export_opens_again_as_the_same_questions() {
+    let (scenes, stored) = crate::phantom::painted();
+    let mut bundle =
+        Bundle { frames: scenes.frames.clone().into_iter().skip(6).take(2).collect(), ..Bundle::default() };
+    bundle.pairs = generate(&bundle, &Recipe::default()).items;
+    let training = conversations(&bundle, set::TRAIN);
+
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("train_original.jsonl"), &training.original).unwrap();
+    std::fs::write(folder.path().join("train_less_biased.jsonl"), &training.less_biased).unwrap();
+    let jpeg = |picture: &Picture| {
+        pixels::encode_jpeg(&pixels::render(&stored[&picture.image.sha256], picture.mark.as_ref()).unwrap()).unwrap()
+    };
+    training.images.iter().for_each(|(name, picture)| std::fs::write(folder.path().join(name), jpeg(picture)).unwrap());
+
+    let opened = trocar::import::open_paths(&[folder.path().to_owned()]).unwrap();
+    let again = opened.library.bundles.iter().find(|bundle| !bundle.pairs.is_empty()).unwrap();
+    assert!(bundle.pairs.len() > 20 && again.pairs.len() == bundle.pairs.len());
+    for (before, after) in bundle.pairs.iter().zip(&again.pairs) {
+        assert_eq!(*after, PairedItem { id: after.id.clone(), cue: after.cue.clone(), ..before.clone() });
+        let drawn = Sha256Hex::of(jpeg(&picture_for_pair(&bundle, before).unwrap()));
+        assert_eq!((after.cue.kind, picture_for_pair(again, after).unwrap().image.sha256), (before.cue.kind, drawn));
+    }
 }

@@ -31,6 +31,11 @@ impl Tally {
 
     /// A tie goes to the first in alphabetical order. Empty when nothing was counted.
     pub fn commonest(&self) -> &str {
-        self.0.iter().min_by_key(|(_, count)| Reverse(**count)).map_or("", |(label, _)| label)
+        self.commonest_given(self)
+    }
+
+    /// A tie goes to the label that is commoner in `prior`.
+    pub fn commonest_given(&self, prior: &Self) -> &str {
+        self.0.iter().min_by_key(|&(label, count)| Reverse((count, prior.0.get(label)))).map_or("", |(label, _)| label)
     }
 }

@@ -41,9 +41,9 @@ impl WordingTrainer {
         merged.sort_by_cached_key(|(_, seen)| Reverse(seen.answers.total()));
 
         let mut wordings = Wordings::default();
-        for (name, answers) in self.answers_by_task {
+        for (name, answers) in &self.answers_by_task {
             let commonest = answers.commonest().to_owned();
-            wordings.tasks.push(Task { name, commonest, answers: answers.labels().cloned().collect() });
+            wordings.tasks.push(Task { name: name.clone(), commonest, answers: answers.labels().cloned().collect() });
         }
         let mut room = vec![NEIGHBOURS_PER_TASK; wordings.tasks.len()];
         for (key, seen) in merged {
@@ -53,7 +53,8 @@ impl WordingTrainer {
                 room[task] -= 1;
                 wordings.add_neighbour(&key);
             }
-            wordings.known.insert(key, Known { task, answer: seen.answers.commonest().to_owned() });
+            let answer = seen.answers.commonest_given(&self.answers_by_task[name]).to_owned();
+            wordings.known.insert(key, Known { task, answer });
         }
         wordings
     }
