@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 use crate::bundle::{ArrowAim, Bundle, CueKind, Frame, PairedItem, set, task};
 use crate::hash::{Dice, Sha256Hex};
 use pointing::Pointing;
-use scene::Scene;
-use skip::Skip;
+pub(crate) use scene::{Scene, covers};
+pub(crate) use skip::Skip;
 use subject::Subject;
 
 /// What the id of every generated pair starts with.
