@@ -1,26 +1,77 @@
-//! Importers.
+//! Rubrics, exemplar sets, votes and check labels, and the Sum-of-Checks authors' prediction files.
+
+mod dataset;
+mod labelled;
+mod predictions;
+mod recorded;
+mod rubric;
 
 use serde_json::Value;
 
 use super::table::Table;
-use super::{Problem, Report};
+use super::{Level, Problem, Report, votes};
 use crate::library::Library;
 use crate::model::RecordedFile;
+use crate::protocol::cvs::exemplars::ExemplarSet;
+use crate::protocol::cvs::{Rubric, documents};
+use crate::text::counted;
 
 #[derive(Debug)]
-pub struct Found;
+pub enum Found {
+    Rubric(Rubric),
+    Exemplars(ExemplarSet),
+    Labels(labelled::Labelled),
+    Predictions(predictions::Predictions),
+}
 
 /// Reads a file that is one JSON object; `None` when it is of another kind.
-pub fn read_document(_path: &str, _document: &Value) -> Option<Result<Found, Problem>> {
-    None
+pub fn read_document(_path: &str, document: &Value) -> Option<Result<Found, Problem>> {
+    let found = match document["format"].as_str() {
+        Some(name) if name == documents::RUBRIC.name => documents::read_rubric(&document.to_string()).map(Found::Rubric),
+        Some(name) if name == documents::EXEMPLARS.name => {
+            documents::read_exemplars(&document.to_string()).map(Found::Exemplars)
+        }
+        _ => rubric::read(document)?.map(Found::Rubric),
+    };
+    Some(found.map_err(Problem::new))
 }
 
 /// Reads a table; `None` when it is of another kind.
-pub fn read_table(_path: &str, _table: &Table) -> Option<Result<Found, Problem>> {
-    None
+pub fn read_table(path: &str, table: &Table) -> Option<Result<Found, Problem>> {
+    if predictions::recognises(table) {
+        Some(predictions::read(path, table).map(Found::Predictions))
+    } else if labelled::has_check_labels(table) {
+        Some(labelled::read_check_labels(path, table).map(Found::Labels))
+    } else if votes::recognises(table) {
+        None
+    } else {
+        Some(labelled::read_votes(path, table, &votes::Columns::of(table)?).map(Found::Labels))
+    }
 }
 
 /// Adds what the files held, and returns the ids of their runs.
-pub fn add(_library: &mut Library, _found: Vec<(RecordedFile, Found)>, _report: &mut Report) -> Vec<String> {
-    Vec::new()
+pub fn add(library: &mut Library, found: Vec<(RecordedFile, Found)>, report: &mut Report) -> Vec<String> {
+    let (mut rubrics, mut files) = (Vec::new(), Vec::new());
+    for (file, found) in found {
+        match found {
+            Found::Rubric(rubric) => rubrics.push(add_rubric(library, &file.path, rubric, report)),
+            Found::Exemplars(set) => {
+                report.add(Level::Opened, &file.path, counted(set.frames.len(), "exemplar"));
+                documents::put_exemplars(library, &set);
+            }
+            Found::Labels(labels) => labels.add(library, &file.path, report),
+            Found::Predictions(predictions) => files.push((file, predictions)),
+        }
+    }
+    recorded::add(library, files, &rubrics, report)
+}
+
+fn add_rubric(library: &mut Library, path: &str, rubric: Rubric, report: &mut Report) -> Rubric {
+    let rubric = documents::add_rubric(library, rubric);
+    report.add(Level::Opened, path, format!("the rubric “{}”, with {}", rubric.title, counted(rubric.checks().count(), "check")));
+    for criterion in rubric.criteria.iter().filter(|criterion| !criterion.is_normalised()) {
+        let (id, total) = (&criterion.id, criterion.total_weight());
+        report.add(Level::Warning, path, format!("the weights of {id} add up to {total}, not 1; the rubric's page can normalise them"));
+    }
+    rubric
 }

@@ -1,5 +1,6 @@
 //! Built-in responders. Each is fitted on a train set and, like a model, sees only the request.
 
+pub mod checks;
 pub mod features;
 pub mod forest;
 pub mod marks;

@@ -1,21 +1,18 @@
-//! Plans and prompts.
+//! Sum-of-Checks and the methods it is compared with: judging a frame against criteria, whole or check by check.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+pub mod documents;
+pub mod exemplars;
+mod exchange;
+mod method;
+pub mod paper;
+mod plan;
+pub mod reading;
+mod rubric;
+mod script;
+mod standard;
 
-use crate::model::{Call, CallKey, Reply};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct CvsPlan {}
-
-impl CvsPlan {
-    /// The calls that the replies so far determine.
-    pub fn calls<'a>(&self, _responder: &str, _reply: &dyn Fn(&CallKey) -> Option<&'a Reply>) -> Vec<Call> {
-        Vec::new()
-    }
-
-    /// Refuses a plan from a file that scoring could not rely on.
-    pub fn check(&self) -> Result<(), String> {
-        Ok(())
-    }
-}
+pub use exchange::{Exchange, Exchanges};
+pub use method::{Method, Step};
+pub use plan::{AskedFrame, CvsPlan, MAX_REPEATS, Selection, Setup};
+pub use rubric::{Check, CheckKind, Criterion, LabelRule, Rubric, Tuning, criterion_key, settled};
+pub use script::{Script, step_asked};

@@ -1,14 +1,17 @@
-//! Scores.
+//! Scores for runs that judge criteria. `docs/sum-of-checks.md` defines each.
 
-use std::sync::Arc;
+mod board;
+pub mod checks;
+mod export;
+pub mod headline;
+mod judgement;
+pub mod ranking;
+mod scores;
 
-use super::{AnswerRecord, Measurement};
-use crate::run::Run;
+pub use board::{Board, Case, Entrant};
+pub use export::{answer_records, board_measurements, measurements};
+pub use judgement::{Judgement, Judgements};
+pub use scores::{Precision, Scores, Target};
 
-pub fn measurements(_run: &Arc<Run>) -> Vec<Measurement> {
-    Vec::new()
-}
-
-pub fn answer_records(_run: &Arc<Run>) -> Vec<AnswerRecord> {
-    Vec::new()
-}
+/// A criterion is called achieved when its score is above this.
+pub const THRESHOLD: f64 = 0.5;

@@ -1,0 +1,130 @@
+//! Which bundle a labelled frame belongs to, and what it is called there.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde_json::Value;
+
+use crate::bundle::{Bundle, Credit, CvsItem, Frame, Votes, set};
+use crate::hash::Sha256Hex;
+use crate::import::files::{file_name, stem};
+use crate::import::table::Row;
+use crate::import::{Problem, endoscapes};
+use crate::library::Library;
+use crate::protocol::cvs::criterion_key;
+use crate::text::{capitalised, words};
+
+const SAGES: &str = "sages-cvs";
+pub const SPLITS: [&str; 3] = [set::TRAIN, "val", set::TEST];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    pub name: String,
+    pub video: Option<String>,
+    pub number: Option<u64>,
+    pub split: Option<String>,
+}
+
+impl Place {
+    /// Fills in what a name like `<video>_<frame>.jpg` tells, or makes such a name.
+    pub fn new(image: Option<String>, video: Option<String>, number: Option<u64>, split: Option<String>) -> Option<Self> {
+        let name = image.or_else(|| Some(format!("{}_{}.jpg", video.as_ref()?, number?)))?;
+        let parts = stem(&name).rsplit_once('_').and_then(|(video, number)| Some((video, number.parse::<u64>().ok()?)));
+        // In `frame_0012.jpg` the first part is no video.
+        let named = parts.map(|(video, _)| video).filter(|video| video.contains(|c: char| c.is_ascii_digit()));
+        Some(Self { video: video.or(named.map(str::to_owned)), number: number.or(parts.map(|parts| parts.1)), split, name })
+    }
+
+    /// From a row of the authors' files, where the fields are in the row or in its `image`.
+    pub fn of_authors(row: &Row) -> Result<Self, Problem> {
+        let field = |name: &str| {
+            let value = row.value(&[name]).or_else(|| row.value(&["image"])?.get(name).filter(|one| !one.is_null()))?;
+            Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)).filter(|text| !text.is_empty())
+        };
+        let (video, number) = (field("video_id"), field("frame_id").and_then(|number| number.parse().ok()));
+        let image = field("file_name").or_else(|| field("image_path")).filter(|_| video.is_none() || number.is_none());
+        Self::new(image.map(|path| file_name(&path).to_owned()), video, number, field("split"))
+            .ok_or_else(|| row.problem("it names no frame: give “video_id” and “frame_id”, or “image_path”"))
+    }
+}
+
+/// The authors' `gt`: a mean of votes per criterion.
+pub fn truth(row: &Row) -> Result<BTreeMap<String, Votes>, Problem> {
+    let means = row.value(&["gt"]).and_then(Value::as_object).into_iter().flatten().filter(|(_, mean)| !mean.is_null());
+    let votes = |(name, mean): (&String, &Value)| match mean.as_f64() {
+        Some(mean @ 0.0..=1.0) => Ok((criterion_key(name), Votes::Mean(mean))),
+        _ => Err(row.problem("“gt” must hold numbers from 0 to 1")),
+    };
+    means.map(votes).collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Dataset {
+    Endoscapes,
+    Sages,
+    /// Named after its file. The files of its splits share the name.
+    Other(String),
+}
+
+fn is_uuid(text: &str) -> bool {
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+}
+
+impl Dataset {
+    pub fn of<'a>(path: &str, mut places: impl Iterator<Item = &'a Place> + Clone, may_be_endoscapes: bool) -> Self {
+        if may_be_endoscapes && places.clone().all(|place| endoscapes::is_frame_name(&place.name)) {
+            Self::Endoscapes
+        } else if places.all(|place| place.video.as_deref().is_some_and(is_uuid)) {
+            Self::Sages
+        } else {
+            let mut name = words(stem(path));
+            name.retain(|word| !SPLITS.contains(&word.as_str()));
+            Self::Other(if name.is_empty() { "labelled frames".to_owned() } else { name.join(" ") })
+        }
+    }
+
+    pub fn id(&self) -> String {
+        match self {
+            Self::Endoscapes => endoscapes::ID.to_owned(),
+            Self::Sages => SAGES.to_owned(),
+            Self::Other(name) => format!("cvs-{}", Sha256Hex::of(name).short()),
+        }
+    }
+
+    pub fn bundle<'a>(&self, library: &'a mut Library) -> &'a mut Bundle {
+        let (title, credit) = match self {
+            Self::Endoscapes => return endoscapes::bundle(library),
+            Self::Sages => ("SAGES CVS Challenge".to_owned(), Some(sages_credit())),
+            Self::Other(name) => (capitalised(name), None),
+        };
+        library.bundle_or(&self.id(), || Bundle { id: self.id(), title, credits: Vec::from_iter(credit), ..Bundle::default() })
+    }
+
+    pub fn frame<'a>(&self, bundle: &'a mut Bundle, place: &Place) -> &'a mut Frame {
+        if *self == Self::Endoscapes {
+            return endoscapes::frame(bundle, &place.name);
+        }
+        let frame = bundle.frames.entry(place.name.clone()).or_default();
+        frame.video = place.video.clone().or(frame.video.take());
+        frame.number = place.number.or(frame.number);
+        frame.split = place.split.clone().or(frame.split.take());
+        frame
+    }
+}
+
+/// Makes every frame with votes an item. Frames of one name in two folders keep their folder in their id.
+pub fn list_items(bundle: &mut Bundle) {
+    endoscapes::list_cvs_items(bundle);
+    let mut seen = HashSet::new();
+    if !bundle.cvs.iter().all(|item| seen.insert(item.id.clone())) {
+        bundle.cvs.iter_mut().for_each(|CvsItem { id, frame, .. }| id.clone_from(frame));
+    }
+}
+
+fn sages_credit() -> Credit {
+    Credit {
+        title: "SAGES CVS Challenge 2024".to_owned(),
+        authors: "The challenge's organisers; CVS judged by three raters".to_owned(),
+        licence: "CC BY-NC 4.0".to_owned(),
+        reference: None,
+    }
+}

@@ -1,0 +1,100 @@
+//! The plain sentence that results open with, and what a reader must know beside it.
+
+use super::{Board, Entrant, Target};
+use crate::score::interval::FEW_CLUSTERS;
+use crate::score::{Estimate, percent, signed_points};
+use crate::text::{counted, grouped};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Headline {
+    pub claim: String,
+    pub evidence: String,
+}
+
+/// A difference in words. It claims a direction only when the interval supports one.
+fn standing(difference: Estimate, rival: &str) -> String {
+    let size = percent(difference.value.abs(), 1);
+    match difference.trusted() {
+        Some(range) if range.low > 0.0 => format!("{size} points above {rival}"),
+        Some(range) if range.high < 0.0 => format!("{size} points below {rival}"),
+        Some(_) => format!("not clearly different from {rival}"),
+        None => format!("{} points against {rival}, on too few videos to tell", signed_points(difference.value, 1)),
+    }
+}
+
+pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
+    let (scores, chance, name) = (board.scores(entrant), board.chance(), board.name(entrant));
+    let (Some(precision), Some(gain)) = (scores.precision(Target::All), scores.difference(&chance, Target::All)) else {
+        let why = if entrant.faults().is_empty() {
+            "It needs frames where a criterion is achieved and frames where it is not."
+        } else {
+            "Too few frames have a score so far."
+        };
+        return Headline { claim: format!("{name} has no average precision yet"), evidence: why.to_owned() };
+    };
+    let Estimate { value, interval, n, clusters } = precision.estimate;
+    let range = interval.map(|range| format!("95% interval {} to {}; ", percent(range.low, 1), percent(range.high, 1)));
+    let mut evidence = format!(
+        "{}chance is {} on these {} from {}.",
+        range.unwrap_or_default(),
+        percent(value - gain.value, 1),
+        counted(n, "frame"),
+        counted(clusters, "video")
+    );
+    let rivals = board.entrants.iter().filter(|other| {
+        other.judgements.run.id == entrant.judgements.run.id && !other.is_partial && !other.method.answers_checks()
+    });
+    let rivals = rivals.filter(|_| entrant.method.answers_checks());
+    let rated = rivals.filter_map(|other| Some((other, board.scores(other).value(Target::All)?)));
+    if let Some((rival, _)) = rated.max_by(|a, b| a.1.total_cmp(&b.1))
+        && let Some(lead) = scores.difference(&board.scores(rival), Target::All)
+    {
+        evidence += &format!(" It is {}.", standing(lead, &format!("the best method without checks ({})", rival.method.title())));
+    }
+    Headline {
+        claim: format!("{name} reaches {} mean average precision, {}", percent(value, 1), standing(gain, "chance")),
+        evidence: crate::text::capitalised(&evidence),
+    }
+}
+
+/// Whatever makes the board's figures less than they seem.
+pub fn cautions(board: &Board) -> Vec<String> {
+    let mut cautions = Vec::new();
+    let (common, all) = (board.common().count(), board.cases.len());
+    if common < all {
+        cautions.push(format!("Figures use the {} of {} that every method scored.", grouped(common), counted(all, "frame")));
+    }
+    for entrant in &board.entrants {
+        let faults = entrant.faults().into_iter();
+        let mut parts: Vec<String> =
+            faults.map(|(fault, count)| format!("{} {}", grouped(count), fault.title().to_lowercase())).collect();
+        if !parts.is_empty() {
+            let total = counted(entrant.planned_repeats() * entrant.judgements.plan().frames.len(), "judgement");
+            parts = vec![format!("is incomplete: of {total}, {}; those have no score", parts.join(", "))];
+        }
+        if let dropped @ 1.. = entrant.planned_repeats() - entrant.repeats.len() {
+            parts.push(format!("leaves out {} with too few scores", counted(dropped, "repeat")));
+        }
+        if entrant.is_partial {
+            parts.push("covers too few frames to stand beside the other rows".to_owned());
+        }
+        if entrant.is_tuned() {
+            parts.push("uses weights that were tuned on the evaluated frames, so its figures are optimistic".to_owned());
+        }
+        if !parts.is_empty() {
+            cautions.push(format!("{} {}.", board.name(entrant), parts.join(". It ")));
+        }
+    }
+    let chance = board.chance();
+    for (at, criterion) in board.criteria.iter().enumerate().filter(|_| common > 0) {
+        if chance.value(Target::Criterion(at)).is_none() {
+            let id = &criterion.id;
+            cautions.push(format!("{id} lacks achieved or unachieved frames, so it has no average precision and the mean omits it."));
+        }
+    }
+    let videos: std::collections::BTreeSet<u32> = board.common().map(|(_, case)| case.cluster).collect();
+    if (1..FEW_CLUSTERS).contains(&videos.len()) {
+        cautions.push(format!("With only {}, no interval can be trusted.", counted(videos.len(), "video")));
+    }
+    cautions
+}

@@ -1,0 +1,77 @@
+//! What each method made of each frame, read once from a run's log.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::bundle::CheckAnswer;
+use crate::protocol::cvs::{CvsPlan, Exchange, Exchanges, Method, Step, reading};
+use crate::reading::is_refusal;
+use crate::run::Run;
+use crate::score::Outcome;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Judgement {
+    /// Why there is no score at all.
+    pub fault: Option<Outcome>,
+    /// By criterion. Empty when there is a fault.
+    pub scores: Vec<Option<f64>>,
+    /// By criterion and check. Empty when no check was asked or read.
+    pub checks: Vec<Vec<Option<CheckAnswer>>>,
+}
+
+impl Judgement {
+    pub fn score(&self, criterion: usize) -> Option<f64> {
+        *self.scores.get(criterion)?
+    }
+
+    fn read(plan: &CvsPlan, method: Method, exchanges: &[Exchange<'_>]) -> Self {
+        let finished = |step: Step| {
+            let reply = exchanges.iter().find(|exchange| exchange.step == step)?.reply?;
+            reply.ending.is_finished().then_some(&*reply.text)
+        };
+        let answered = finished(Step::Checks).and_then(|reply| reading::checks(&plan.rubric, reply));
+        let checks: Vec<Vec<_>> =
+            answered.iter().flatten().map(|answers| answers.iter().map(|said| said.answer).collect()).collect();
+        let (first, second) = method.steps();
+        let scores: Vec<Option<f64>> = if method.is_weighted() {
+            plan.rubric.criteria.iter().zip(&checks).map(|(criterion, answers)| Some(criterion.score(answers))).collect()
+        } else {
+            let scored = finished(second.unwrap_or(first)).and_then(|reply| reading::scores(&plan.rubric, reply));
+            scored.into_iter().flatten().map(|scored| scored.score).collect()
+        };
+        let last = exchanges.last().and_then(|exchange| exchange.reply);
+        let fault = scores.is_empty().then(|| match Outcome::without_answer(last) {
+            // Nobody can make a call that a recorded file lacks.
+            Some(Outcome::Pending) if plan.script.is_none() => Outcome::Failed,
+            Some(outcome) => outcome,
+            None if last.is_some_and(|reply| is_refusal(&reply.text)) => Outcome::Refused,
+            None => Outcome::Unreadable,
+        });
+        Self { fault, scores, checks }
+    }
+}
+
+#[derive(Debug)]
+pub struct Judgements {
+    pub run: Arc<Run>,
+    /// By method, repeat and the plan's frame.
+    pub methods: BTreeMap<Method, Vec<Vec<Judgement>>>,
+}
+
+impl Judgements {
+    /// `None` for a run of another kind.
+    pub fn read(run: &Arc<Run>) -> Option<Arc<Self>> {
+        let plan = run.cvs()?;
+        let exchanges = Exchanges::new(plan, &run.responder.identity());
+        let repeat = |method: Method, repeat: u32| {
+            let of = |frame| exchanges.of(method, repeat, frame, &|key| run.log.reply(key));
+            plan.frames.iter().map(|frame| Judgement::read(plan, method, &of(frame))).collect()
+        };
+        let methods = plan.methods.iter().map(|(&method, &count)| (method, (0..count).map(|at| repeat(method, at)).collect()));
+        Some(Arc::new(Self { run: run.clone(), methods: methods.collect() }))
+    }
+
+    pub fn plan(&self) -> &CvsPlan {
+        self.run.cvs().expect("judgements are read from CVS runs only")
+    }
+}
