@@ -10,7 +10,8 @@ use super::{Problem, endoscapes};
 use crate::bundle::Votes;
 use crate::protocol::cvs::criterion_key;
 
-pub const IMAGE: &[&str] = &["image", "file_name", "filename", "image_path", "image_name", "frame_name", "file", "path"];
+pub const IMAGE: &[&str] =
+    &["image", "file_name", "filename", "image_path", "image_name", "frame_name", "file", "path"];
 pub const VIDEO: &[&str] = &["video_id", "video", "vid", "video_name"];
 pub const NUMBER: &[&str] = &["frame_id", "frame", "frame_number", "frame_index"];
 const RATER_WORDS: [&str; 3] = ["rater", "annotator", "reader"];
@@ -42,7 +43,9 @@ impl Columns {
             match split_rater(name) {
                 Some((rater, rest)) if rest == "cvs" => _ = columns.lists.insert(rater, name.to_owned()),
                 Some((_, rest)) if rest.is_empty() || rest.contains("confidence") => {}
-                Some((rater, rest)) => _ = columns.raters.entry(criterion_key(&rest)).or_default().insert(rater, name.to_owned()),
+                Some((rater, rest)) => {
+                    _ = columns.raters.entry(criterion_key(&rest)).or_default().insert(rater, name.to_owned())
+                }
                 None => {
                     let key = criterion_key(name);
                     let named = name.strip_prefix("criterion_").map(criterion_key);
@@ -69,7 +72,9 @@ impl Columns {
         }
         for column in self.lists.values().filter(|_| self.raters.is_empty()) {
             let Some(cell) = row.text(&[column]) else { continue };
-            let votes = serde_json::from_str::<[f64; 3]>(&cell).ok().filter(|all| all.iter().all(|one| [0.0, 1.0].contains(one)));
+            let votes = serde_json::from_str::<[f64; 3]>(&cell)
+                .ok()
+                .filter(|all| all.iter().all(|one| [0.0, 1.0].contains(one)));
             let votes = votes.ok_or_else(|| row.problem(format!("“{column}” must be three votes, like [1, 0, 0]")))?;
             for (criterion, vote) in endoscapes::CRITERIA.into_iter().zip(votes) {
                 single.entry(criterion.to_owned()).or_default().push(vote == 1.0);
@@ -79,7 +84,9 @@ impl Columns {
         for (criterion, column) in &self.means {
             match share(row, column)? {
                 Some(mean @ 0.0..=1.0) => _ = votes.entry(criterion.clone()).or_insert(Votes::Mean(mean)),
-                Some(other) => return Err(row.problem(format!("“{column}” is {other}, and a mean of votes is from 0 to 1"))),
+                Some(other) => {
+                    return Err(row.problem(format!("“{column}” is {other}, and a mean of votes is from 0 to 1")));
+                }
                 None => {}
             }
         }
@@ -131,11 +138,15 @@ pub fn read(table: &Table) -> Result<Vec<Labels>, Problem> {
 }
 
 /// Keeping either of two rows that disagree on a frame would be a guess.
-pub fn refuse_conflicts<'a>(rows: impl Iterator<Item = (&'a Row, String, &'a BTreeMap<String, Votes>)>) -> Result<(), Problem> {
+pub fn refuse_conflicts<'a>(
+    rows: impl Iterator<Item = (&'a Row, String, &'a BTreeMap<String, Votes>)>,
+) -> Result<(), Problem> {
     let mut seen = BTreeMap::new();
     for (row, frame, votes) in rows {
         if let Some((earlier, _)) = seen.insert(frame, (row.number, votes)).filter(|(_, other)| *other != votes) {
-            return Err(row.problem(format!("row {earlier} gives this frame other votes; use one row per frame, with a column per rater")));
+            return Err(row.problem(format!(
+                "row {earlier} gives this frame other votes; use one row per frame, with a column per rater"
+            )));
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 //! CVS results as text and as figures.
 
+pub mod figures;
+
 use std::fmt::Write;
 use std::sync::Arc;
 
@@ -25,7 +27,8 @@ pub fn range_text(estimate: Estimate) -> Option<String> {
 pub fn run_report(run: &Arc<Run>) -> String {
     let board = Board::new(Judgements::read(run).as_slice(), LabelRule::default());
     let synthetic = if run.synthetic { ", synthetic scenes" } else { "" };
-    let mut text = format!("{} ({}{synthetic}; labels: {})\n", run.name, run.responder.kind(), board.rule.title().to_lowercase());
+    let mut text =
+        format!("{} ({}{synthetic}; labels: {})\n", run.name, run.responder.kind(), board.rule.title().to_lowercase());
     if let Some(headline) = board.leading().map(|at| headline(&board, &board.entrants[at])) {
         let _ = writeln!(text, "{}. {}", headline.claim, headline.evidence);
     }
@@ -36,7 +39,9 @@ pub fn run_report(run: &Arc<Run>) -> String {
         std::iter::once(first).chain(criteria).chain(last.iter().copied()).map(str::to_owned).collect()
     };
     let row = |name: &str, cells: Vec<Option<String>>| -> Vec<String> {
-        std::iter::once(name.to_owned()).chain(cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned()))).collect()
+        std::iter::once(name.to_owned())
+            .chain(cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned())))
+            .collect()
     };
     let mut precision = vec![header("Average precision", &["Mean", "95% interval"])];
     let mut false_safe = vec![header(&format!("False “safe” above {THRESHOLD}"), &["All"])];
@@ -48,7 +53,8 @@ pub fn run_report(run: &Arc<Run>) -> String {
         let rates = board.targets().map(|target| Some(percent(scores.false_safe_rate(target, THRESHOLD)?.value, 2)));
         false_safe.push(row(entrant.method.title(), rates.collect()));
     }
-    precision.push(row("Chance", board.targets().map(|target| Some(percent(board.chance().value(target)?, 2))).collect()));
+    precision
+        .push(row("Chance", board.targets().map(|target| Some(percent(board.chance().value(target)?, 2))).collect()));
     format!("{text}\n{}\n{}", columns(&precision), columns(&false_safe))
 }
 
@@ -58,7 +64,9 @@ pub fn bundle_report(bundle: &Bundle) -> String {
     for name in bundle.cvs.iter().map(|item| &item.set).collect::<std::collections::BTreeSet<_>>() {
         let items = bundle.cvs.iter().filter(|item| item.set == *name);
         let frames: Vec<_> = items.filter_map(|item| bundle.frames.get(&item.frame)).collect();
-        let count = |is_one: &dyn Fn(&crate::bundle::Frame) -> bool| grouped(frames.iter().filter(|frame| is_one(frame)).count());
+        let count = |is_one: &dyn Fn(&crate::bundle::Frame) -> bool| {
+            grouped(frames.iter().filter(|frame| is_one(frame)).count())
+        };
         let _ = writeln!(
             text,
             "\n{}: {}, of which {} have an image ({} blank) and {} have check labels",
@@ -68,10 +76,13 @@ pub fn bundle_report(bundle: &Bundle) -> String {
             count(&|frame| frame.is_blank()),
             count(&|frame| !frame.checks.is_empty())
         );
-        let criteria: std::collections::BTreeSet<&String> = frames.iter().flat_map(|frame| frame.votes.keys()).collect();
-        let mut rows = vec![["Achieved by"].into_iter().chain(LabelRule::ALL.map(LabelRule::title)).map(str::to_owned).collect()];
+        let criteria: std::collections::BTreeSet<&String> =
+            frames.iter().flat_map(|frame| frame.votes.keys()).collect();
+        let mut rows =
+            vec![["Achieved by"].into_iter().chain(LabelRule::ALL.map(LabelRule::title)).map(str::to_owned).collect()];
         for criterion in criteria {
-            let achieved = LabelRule::ALL.map(|rule| count(&|frame| frame.votes.get(criterion).is_some_and(|votes| rule.label(votes))));
+            let achieved = LabelRule::ALL
+                .map(|rule| count(&|frame| frame.votes.get(criterion).is_some_and(|votes| rule.label(votes))));
             rows.push(std::iter::once(criterion.clone()).chain(achieved).collect());
         }
         columns(&rows).lines().for_each(|line| _ = writeln!(text, "  {line}"));

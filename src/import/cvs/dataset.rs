@@ -26,12 +26,22 @@ pub struct Place {
 
 impl Place {
     /// Fills in what a name like `<video>_<frame>.jpg` tells, or makes such a name.
-    pub fn new(image: Option<String>, video: Option<String>, number: Option<u64>, split: Option<String>) -> Option<Self> {
+    pub fn new(
+        image: Option<String>,
+        video: Option<String>,
+        number: Option<u64>,
+        split: Option<String>,
+    ) -> Option<Self> {
         let name = image.or_else(|| Some(format!("{}_{}.jpg", video.as_ref()?, number?)))?;
         let parts = stem(&name).rsplit_once('_').and_then(|(video, number)| Some((video, number.parse::<u64>().ok()?)));
         // In `frame_0012.jpg` the first part is no video.
         let named = parts.map(|(video, _)| video).filter(|video| video.contains(|c: char| c.is_ascii_digit()));
-        Some(Self { video: video.or(named.map(str::to_owned)), number: number.or(parts.map(|parts| parts.1)), split, name })
+        Some(Self {
+            video: video.or(named.map(str::to_owned)),
+            number: number.or(parts.map(|parts| parts.1)),
+            split,
+            name,
+        })
     }
 
     /// From a row of the authors' files, where the fields are in the row or in its `image`.
@@ -66,7 +76,8 @@ pub enum Dataset {
 }
 
 fn is_uuid(text: &str) -> bool {
-    text.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+    text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
 }
 
 impl Dataset {
@@ -96,7 +107,12 @@ impl Dataset {
             Self::Sages => ("SAGES CVS Challenge".to_owned(), Some(sages_credit())),
             Self::Other(name) => (capitalised(name), None),
         };
-        library.bundle_or(&self.id(), || Bundle { id: self.id(), title, credits: Vec::from_iter(credit), ..Bundle::default() })
+        library.bundle_or(&self.id(), || Bundle {
+            id: self.id(),
+            title,
+            credits: Vec::from_iter(credit),
+            ..Bundle::default()
+        })
     }
 
     pub fn frame<'a>(&self, bundle: &'a mut Bundle, place: &Place) -> &'a mut Frame {

@@ -49,13 +49,21 @@ pub fn read_votes(path: &str, table: &Table, columns: &Columns) -> Result<Labell
         let video = row.text(votes::VIDEO).or_else(|| home.clone());
         let split = row.text(&["split", "set"]).map(|split| split.to_lowercase()).or_else(|| split.clone());
         let place = Place::new(image.map(|path| relative(&path)), video, number, split).ok_or_else(|| {
-            row.problem("it names no image, and no video with a frame number; for SAGES, open the folder that holds this file")
+            row.problem(
+                "it names no image, and no video with a frame number; for SAGES, open the folder that holds this file",
+            )
         })?;
         Ok(LabelledFrame { place, votes: columns.votes(row)?, checks: BTreeMap::new() })
     };
     let frames: Vec<LabelledFrame> = votes::voted_rows(table).map(read).collect::<Result<_, Problem>>()?;
-    votes::refuse_conflicts(votes::voted_rows(table).zip(&frames).map(|(row, one)| (row, one.place.name.clone(), &one.votes)))?;
-    Ok(Labelled { dataset: Dataset::of(path, frames.iter().map(|frame| &frame.place), false), frames, kind: Kind::Votes })
+    votes::refuse_conflicts(
+        votes::voted_rows(table).zip(&frames).map(|(row, one)| (row, one.place.name.clone(), &one.votes)),
+    )?;
+    Ok(Labelled {
+        dataset: Dataset::of(path, frames.iter().map(|frame| &frame.place), false),
+        frames,
+        kind: Kind::Votes,
+    })
 }
 
 /// A path as a drop of images can match it. Of a path on someone's disk, the file and its folder are kept.
@@ -100,7 +108,11 @@ impl Labelled {
         }
         dataset::list_items(bundle);
         let what = if self.kind == Kind::Votes { "votes" } else { "check labels" };
-        report.add(Level::Opened, path, format!("{what} for {} of “{}”", counted(set.frames.len(), "frame"), bundle.title));
+        report.add(
+            Level::Opened,
+            path,
+            format!("{what} for {} of “{}”", counted(set.frames.len(), "frame"), bundle.title),
+        );
         if self.kind == Kind::Exemplars {
             match set.check() {
                 Ok(()) => documents::put_exemplars(library, &set),

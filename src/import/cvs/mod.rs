@@ -27,7 +27,9 @@ pub enum Found {
 /// Reads a file that is one JSON object; `None` when it is of another kind.
 pub fn read_document(_path: &str, document: &Value) -> Option<Result<Found, Problem>> {
     let found = match document["format"].as_str() {
-        Some(name) if name == documents::RUBRIC.name => documents::read_rubric(&document.to_string()).map(Found::Rubric),
+        Some(name) if name == documents::RUBRIC.name => {
+            documents::read_rubric(&document.to_string()).map(Found::Rubric)
+        }
         Some(name) if name == documents::EXEMPLARS.name => {
             documents::read_exemplars(&document.to_string()).map(Found::Exemplars)
         }
@@ -68,10 +70,18 @@ pub fn add(library: &mut Library, found: Vec<(RecordedFile, Found)>, report: &mu
 
 fn add_rubric(library: &mut Library, path: &str, rubric: Rubric, report: &mut Report) -> Rubric {
     let rubric = documents::add_rubric(library, rubric);
-    report.add(Level::Opened, path, format!("the rubric “{}”, with {}", rubric.title, counted(rubric.checks().count(), "check")));
+    report.add(
+        Level::Opened,
+        path,
+        format!("the rubric “{}”, with {}", rubric.title, counted(rubric.checks().count(), "check")),
+    );
     for criterion in rubric.criteria.iter().filter(|criterion| !criterion.is_normalised()) {
         let (id, total) = (&criterion.id, criterion.total_weight());
-        report.add(Level::Warning, path, format!("the weights of {id} add up to {total}, not 1; the rubric's page can normalise them"));
+        report.add(
+            Level::Warning,
+            path,
+            format!("the weights of {id} add up to {total}, not 1; the rubric's page can normalise them"),
+        );
     }
     rubric
 }

@@ -58,7 +58,10 @@ pub fn recognises(table: &Table) -> bool {
 
 pub fn read(path: &str, table: &Table) -> Result<Predictions, Problem> {
     let name = words(stem(path));
-    let is_marker = |word: &str| word.strip_prefix("fs").is_some_and(|rest| rest.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit()));
+    let is_marker = |word: &str| {
+        word.strip_prefix("fs")
+            .is_some_and(|rest| rest.trim_start_matches('v').bytes().all(|byte| byte.is_ascii_digit()))
+    };
     let shows_exemplars = (0..name.len()).any(|at| is_marker(&name[at]) && (at == 0 || name[at - 1] != "no"));
     let has = |columns: &[&str]| table.rows.iter().any(|row| row.value(columns).is_some());
     let first = match () {
@@ -116,7 +119,8 @@ fn reply(row: &Row, step: Step) -> Reply {
 
 fn without_run_number(name: &str) -> &str {
     let rest = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let base = rest.strip_suffix("run").filter(|_| rest.len() < name.len()).map(|base| base.trim_end_matches(['_', '-']));
+    let base =
+        rest.strip_suffix("run").filter(|_| rest.len() < name.len()).map(|base| base.trim_end_matches(['_', '-']));
     base.filter(|base| !base.is_empty()).unwrap_or(name)
 }
 
@@ -124,6 +128,7 @@ fn without_run_number(name: &str) -> &str {
 fn model(name: &str) -> Option<String> {
     let (label, rest) = name.rsplit_once("__seed")?;
     let model = Some(without_run_number(rest.split_once("__")?.1)).filter(|model| !model.is_empty())?;
-    let unusual: Vec<&str> = label.split("__").skip(1).filter(|part| !part.is_empty() && !USUAL_PARTS.contains(part)).collect();
+    let unusual: Vec<&str> =
+        label.split("__").skip(1).filter(|part| !part.is_empty() && !USUAL_PARTS.contains(part)).collect();
     Some(if unusual.is_empty() { model.to_owned() } else { format!("{model} ({})", unusual.join(", ")) })
 }

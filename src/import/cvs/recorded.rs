@@ -16,7 +16,12 @@ use crate::run::{Entry, Log, Plan, Run};
 use crate::text::counted;
 
 /// Returns the ids of the runs. Checks are weighted by a rubric that came with the files, or by the built-in one.
-pub fn add(library: &mut Library, files: Vec<(RecordedFile, Predictions)>, rubrics: &[Rubric], report: &mut Report) -> Vec<String> {
+pub fn add(
+    library: &mut Library,
+    files: Vec<(RecordedFile, Predictions)>,
+    rubrics: &[Rubric],
+    report: &mut Report,
+) -> Vec<String> {
     let mut ids = Vec::new();
     let rubric = match rubrics {
         [only] => only.clone(),
@@ -49,7 +54,9 @@ fn add_file(
         let fields = [&predictions.model, &predictions.dataset.id(), &rubric.id, &attempt.to_string()];
         Sha256Hex::of_fields(fields).short().to_owned()
     });
-    let is_open_to = |run: &Arc<Run>| run.cvs().is_some_and(|plan| plan.script.is_none()) && namesake(run).is_none_or(|old| old.sha256 == file.sha256);
+    let is_open_to = |run: &Arc<Run>| {
+        run.cvs().is_some_and(|plan| plan.script.is_none()) && namesake(run).is_none_or(|old| old.sha256 == file.sha256)
+    };
     let id = ids.find(|id| library.run(id).is_none_or(is_open_to)).unwrap_or_default();
     let earlier = library.run(&id).cloned();
     if let Some(run) = earlier.as_ref().filter(|run| namesake(run).is_some()) {
@@ -66,7 +73,8 @@ fn add_file(
     });
     let bundle = match &predictions.dataset {
         Dataset::Other(_) => {
-            let holds = |bundle: &&Arc<Bundle>| predictions.rows.iter().all(|row| bundle.frames.contains_key(&row.place.name));
+            let holds =
+                |bundle: &&Arc<Bundle>| predictions.rows.iter().all(|row| bundle.frames.contains_key(&row.place.name));
             library.bundles.iter().find(holds).map(|bundle| bundle.id.clone())
         }
         known => Some(known.id()),
@@ -99,7 +107,8 @@ fn add_file(
 
 /// Adds the file's frames and repeats to the plan, and returns its replies.
 fn extend(plan: &mut CvsPlan, predictions: &Predictions, bundle: Option<&Bundle>) -> Result<Vec<Entry>, String> {
-    let first_repeat = predictions.methods.iter().filter_map(|method| plan.methods.get(method).copied()).max().unwrap_or(0);
+    let first_repeat =
+        predictions.methods.iter().filter_map(|method| plan.methods.get(method).copied()).max().unwrap_or(0);
     let repeats = predictions.rows.iter().map(|row| row.appearance + 1).max().unwrap_or(1);
     plan.methods.extend(predictions.methods.iter().map(|&method| (method, first_repeat + repeats)));
     let shows_exemplars = predictions.methods.iter().any(|method| method.shows_exemplars());
@@ -114,13 +123,18 @@ fn extend(plan: &mut CvsPlan, predictions: &Predictions, bundle: Option<&Bundle>
                 name: name.clone(),
                 video: row.place.video.clone(),
                 number: row.place.number,
-                checks: bundle.and_then(|bundle| bundle.frames.get(name)).map(|frame| frame.checks.clone()).unwrap_or_default(),
+                checks: bundle
+                    .and_then(|bundle| bundle.frames.get(name))
+                    .map(|frame| frame.checks.clone())
+                    .unwrap_or_default(),
                 ..AskedFrame::default()
             });
             plan.frames.len() - 1
         });
         for (criterion, votes) in votes {
-            if plan.frames[at].votes.entry(criterion.clone()).or_insert_with(|| votes.clone()).majority() != votes.majority() {
+            if plan.frames[at].votes.entry(criterion.clone()).or_insert_with(|| votes.clone()).majority()
+                != votes.majority()
+            {
                 return Err(format!("its label for {criterion} on {name} contradicts an earlier row's"));
             }
         }
@@ -140,9 +154,14 @@ fn describe(file: &RecordedFile, predictions: &Predictions, plan: &CvsPlan, run:
         let hint = "its name does not say that exemplars were shown, so it counts as without; add “_fs” to the name if they were";
         report.add(Level::Warning, &file.path, hint);
     }
-    let is_unknown = |id: &&String| plan.rubric.checks().all(|check| crate::text::words(&check.id) != crate::text::words(id));
+    let is_unknown =
+        |id: &&String| plan.rubric.checks().all(|check| crate::text::words(&check.id) != crate::text::words(id));
     if let count @ 1.. = predictions.check_ids.iter().filter(is_unknown).count() {
         let (checks, rubric) = (counted(count, "check"), &plan.rubric.title);
-        report.add(Level::Warning, &file.path, format!("“{rubric}” lacks {checks} that it answers; open it together with its own rubric"));
+        report.add(
+            Level::Warning,
+            &file.path,
+            format!("“{rubric}” lacks {checks} that it answers; open it together with its own rubric"),
+        );
     }
 }

@@ -32,7 +32,9 @@ pub fn read(document: &Value) -> Option<Result<Rubric, String>> {
     };
     Some(criteria.iter().map(criterion).collect::<Result<Vec<_>, String>>().and_then(|mut criteria| {
         // A JSON object has no order, and C10 follows C9.
-        criteria.sort_by_key(|criterion| (criterion.id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), criterion.id.len()));
+        criteria.sort_by_key(|criterion| {
+            (criterion.id.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned(), criterion.id.len())
+        });
         let rubric = Rubric {
             id: Sha256Hex::of(document.to_string()).short().to_owned(),
             title: text(&document["rubric_version"], "Imported rubric"),

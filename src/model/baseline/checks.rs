@@ -16,7 +16,11 @@ const DOUBT: f32 = 0.05;
 pub fn methods(rubric: &Rubric, lessons: &[&Frame]) -> Vec<Method> {
     let knows_criteria = lessons.iter().any(|frame| !rubric.votes_on(&frame.votes).is_empty());
     let knows_checks = rubric.checks().any(|check| lessons.iter().any(|frame| frame.checks.contains_key(&check.id)));
-    let all = [(Method::Direct, knows_criteria), (Method::SumOfChecks, knows_checks), (Method::SumOfChecksNoFs, knows_checks)];
+    let all = [
+        (Method::Direct, knows_criteria),
+        (Method::SumOfChecks, knows_checks),
+        (Method::SumOfChecksNoFs, knows_checks),
+    ];
     all.into_iter().filter_map(|(method, is_known)| is_known.then_some(method)).collect()
 }
 
@@ -69,7 +73,9 @@ pub struct CheckBaseline {
 impl CheckBaseline {
     /// Replies as a model is asked to. It ignores exemplars, and omits whatever it had no labels for.
     pub fn answer(&self, request: &Request) -> String {
-        let (Some(image), Some(step)) = (request.last_image(), step_asked(&request.text())) else { return String::new() };
+        let (Some(image), Some(step)) = (request.last_image(), step_asked(&request.text())) else {
+            return String::new();
+        };
         let features = features::frame(image);
         let votes = |forests: &[(String, Forest)], entry: fn(f32) -> Value| -> Map<String, Value> {
             let vote = |(id, forest): &(String, Forest)| {

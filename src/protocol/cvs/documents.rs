@@ -28,9 +28,10 @@ pub fn read_rubric(text: &str) -> Result<Rubric, String> {
 /// The rubric in the layout that the Sum-of-Checks authors' code reads.
 pub fn write_authors_rubric(rubric: &Rubric) -> String {
     let criteria = rubric.criteria.iter().map(|criterion| {
-        let items = criterion.checks.iter().map(
-            |check| json!({"id": check.id, "text": check.text, "weight": check.weight, "label_type": check.kind}),
-        );
+        let items = criterion
+            .checks
+            .iter()
+            .map(|check| json!({"id": check.id, "text": check.text, "weight": check.weight, "label_type": check.kind}));
         let items: Vec<Value> = items.collect();
         (criterion.id.clone(), json!({"title": criterion.title, "description": criterion.definition, "items": items}))
     });

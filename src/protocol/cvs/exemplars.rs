@@ -100,13 +100,19 @@ impl std::fmt::Display for Pattern {
 
 pub fn pattern_of(rubric: &Rubric, frame: &Frame) -> Option<Pattern> {
     let votes = rubric.votes_on(&frame.votes);
-    rubric.criteria.iter().map(|criterion| Some(votes.get(&criterion.id)?.majority())).collect::<Option<_>>().map(Pattern)
+    rubric
+        .criteria
+        .iter()
+        .map(|criterion| Some(votes.get(&criterion.id)?.majority()))
+        .collect::<Option<_>>()
+        .map(Pattern)
 }
 
 /// None, all, all but the last, and the last alone: 000, 111, 110 and 001.
 pub fn wanted_patterns(rubric: &Rubric) -> Vec<Pattern> {
     let count = rubric.criteria.len();
-    let pattern = |(rest, last): (bool, bool)| Pattern((1..=count).map(|at| if at == count { last } else { rest }).collect());
+    let pattern =
+        |(rest, last): (bool, bool)| Pattern((1..=count).map(|at| if at == count { last } else { rest }).collect());
     let all = [(false, false), (true, true), (true, false), (false, true)].map(pattern);
     all.into_iter().take(if count > 1 { 4 } else { 2 }).collect()
 }
@@ -161,13 +167,15 @@ pub fn suggest(bundle: &Bundle, rubric: &Rubric, evaluated: &BTreeSet<String>) -
     let mut chosen: Vec<Option<&Candidate>> = vec![None; wanted.len()];
     for at in 0..wanted.len() / 2 {
         let near = wanted.len() - 1 - at;
-        let [first, second] = [at, near].map(|at| all.iter().filter(|one| one.pattern == wanted[at]).collect::<Vec<_>>());
+        let [first, second] =
+            [at, near].map(|at| all.iter().filter(|one| one.pattern == wanted[at]).collect::<Vec<_>>());
         let best_in_video: HashMap<&String, &Candidate> =
             second.iter().rev().filter_map(|&one| Some((one.video.as_ref()?, one))).collect();
         let together = first.iter().rev().filter_map(|&one| Some((one, *best_in_video.get(one.video.as_ref()?)?)));
         let apart: u32 = first.first().into_iter().chain(second.first()).map(|one| one.merit).sum();
         let together = together.max_by_key(|(one, other)| one.merit + other.merit);
-        (chosen[at], chosen[near]) = match together.filter(|(one, other)| one.merit + other.merit + SAME_VIDEO >= apart) {
+        (chosen[at], chosen[near]) = match together.filter(|(one, other)| one.merit + other.merit + SAME_VIDEO >= apart)
+        {
             Some((one, other)) => (Some(one), Some(other)),
             None => (first.first().copied(), second.first().copied()),
         };

@@ -1,8 +1,8 @@
 //! Sum-of-Checks and the methods it is compared with: judging a frame against criteria, whole or check by check.
 
 pub mod documents;
-pub mod exemplars;
 mod exchange;
+pub mod exemplars;
 mod method;
 pub mod paper;
 mod plan;

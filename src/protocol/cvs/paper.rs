@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::exemplars::{Chosen, ExemplarSet, pattern_of};
 use super::Rubric;
+use super::exemplars::{Chosen, ExemplarSet, pattern_of};
 use crate::bundle::{Bundle, CheckAnswer};
 
 pub const REPEATS: u32 = 3;
@@ -32,7 +32,9 @@ pub fn exemplars(bundle: &Bundle) -> Option<ExemplarSet> {
     let chosen = |&(name, passed): &(&str, &[&str])| {
         let frame = bundle.frames.get(name).filter(|frame| frame.image.is_some() && bundle.id == BUNDLE)?;
         pattern_of(&rubric, frame)?;
-        let answer = |id: &str| if passed.iter().any(|start| id.starts_with(start)) { CheckAnswer::Yes } else { CheckAnswer::No };
+        let answer = |id: &str| {
+            if passed.iter().any(|start| id.starts_with(start)) { CheckAnswer::Yes } else { CheckAnswer::No }
+        };
         let checks = rubric.checks().map(|check| (check.id.clone(), answer(&check.id))).collect();
         Some(Chosen { frame: name.to_owned(), checks })
     };

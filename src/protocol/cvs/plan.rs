@@ -65,7 +65,10 @@ impl Rubric {
         let find = |id: &String| {
             votes.get(id).or_else(|| Some(votes.iter().find(|(name, _)| criterion_key(name) == criterion_key(id))?.1))
         };
-        self.criteria.iter().filter_map(|criterion| Some((criterion.id.clone(), find(&criterion.id)?.clone()))).collect()
+        self.criteria
+            .iter()
+            .filter_map(|criterion| Some((criterion.id.clone(), find(&criterion.id)?.clone())))
+            .collect()
     }
 }
 
@@ -96,7 +99,8 @@ impl Selection {
                 votes: rubric.votes_on(&frame.votes),
                 checks: frame.checks.clone(),
             };
-            (!asked.votes.is_empty() && (self.videos.is_empty() || self.videos.contains(asked.source()))).then_some(asked)
+            (!asked.votes.is_empty() && (self.videos.is_empty() || self.videos.contains(asked.source())))
+                .then_some(asked)
         });
         let (mut frames, bare): (Vec<_>, Vec<_>) = labelled.partition(|frame| frame.image.is_some());
         frames.sort_by(|a, b| a.name.cmp(&b.name));
@@ -139,7 +143,8 @@ impl CvsPlan {
         let exchanges = Exchanges::new(self, responder);
         let (mut calls, mut seen) = (Vec::new(), HashSet::new());
         for (&method, &repeats) in &self.methods {
-            for (repeat, frame) in (0..repeats).flat_map(|repeat| self.frames.iter().map(move |frame| (repeat, frame))) {
+            for (repeat, frame) in (0..repeats).flat_map(|repeat| self.frames.iter().map(move |frame| (repeat, frame)))
+            {
                 for exchange in exchanges.of(method, repeat, frame, reply) {
                     if seen.insert(exchange.key.clone()) {
                         calls.push(Call { prompt: exchanges.prompt(method, frame, &exchange), key: exchange.key });
@@ -194,7 +199,8 @@ impl CvsPlan {
         }
         let mut names = HashSet::new();
         for frame in &self.frames {
-            let is_unsound = |votes: &Votes| *votes == Votes::Raters(Vec::new()) || !(0.0..=1.0).contains(&votes.share());
+            let is_unsound =
+                |votes: &Votes| *votes == Votes::Raters(Vec::new()) || !(0.0..=1.0).contains(&votes.share());
             let fault = match frame {
                 _ if !names.insert(&frame.name) => "is there twice",
                 _ if frame.votes.values().any(is_unsound) => "needs one or more raters, or a mean from 0 to 1",
@@ -208,7 +214,9 @@ impl CvsPlan {
 
     fn check_exemplars(&self, script: &Script) -> Result<(), String> {
         let steps = self.methods.keys().flat_map(|method| method.calls());
-        if script.captions.len() != self.exemplars.len() || steps.into_iter().any(|(step, _)| !script.tasks.contains_key(&step)) {
+        if script.captions.len() != self.exemplars.len()
+            || steps.into_iter().any(|(step, _)| !script.tasks.contains_key(&step))
+        {
             return Err("the run's script does not cover its methods and exemplars".to_owned());
         }
         let mut showing = self.methods.keys().filter(|method| method.shows_exemplars());
@@ -218,7 +226,9 @@ impl CvsPlan {
         let (videos, shows_checks) = (self.videos(), showing.any(|method| method.answers_checks()));
         for exemplar in &self.exemplars {
             let is_evaluated = |frame: &AskedFrame| frame.image.as_ref() == Some(&exemplar.image);
-            if videos.contains(exemplar.video.as_ref().unwrap_or(&exemplar.frame)) || self.frames.iter().any(is_evaluated) {
+            if videos.contains(exemplar.video.as_ref().unwrap_or(&exemplar.frame))
+                || self.frames.iter().any(is_evaluated)
+            {
                 return Err(format!("the exemplar {} comes from an evaluated video", exemplar.frame));
             }
             let mut unanswered = self.rubric.checks().filter(|check| !exemplar.checks.contains_key(&check.id));

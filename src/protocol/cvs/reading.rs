@@ -159,8 +159,11 @@ pub fn questions(rubric: &Rubric, reply: &str) -> Option<Vec<Vec<OwnQuestion>>> 
         let said = field(item, ANSWERS)?;
         let answer = if said.is_boolean() { answer_word(answer_of(said)?).to_owned() } else { text(Some(said)) };
         let question = text(field(item, &["question", "q"]));
-        (!question.is_empty() && !answer.is_empty())
-            .then(|| OwnQuestion { question, answer, why: text(field(item, REASONS)) })
+        (!question.is_empty() && !answer.is_empty()).then(|| OwnQuestion {
+            question,
+            answer,
+            why: text(field(item, REASONS)),
+        })
     };
     let mut all = vec![Vec::new(); rubric.criteria.len()];
     for (index, value) in found {

@@ -83,11 +83,13 @@ impl Script {
 }
 
 fn caption(rubric: &Rubric, exemplar: &Exemplar, number: usize) -> Caption {
-    let labels = rubric.criteria.iter().filter_map(|criterion| {
-        Some(format!("{}={}", criterion.id, u8::from(*exemplar.labels.get(&criterion.id)?)))
-    });
-    let answers =
-        rubric.checks().filter_map(|check| Some(format!("{}={}", check.id, answer_word(*exemplar.checks.get(&check.id)?))));
+    let labels = rubric
+        .criteria
+        .iter()
+        .filter_map(|criterion| Some(format!("{}={}", criterion.id, u8::from(*exemplar.labels.get(&criterion.id)?))));
+    let answers = rubric
+        .checks()
+        .filter_map(|check| Some(format!("{}={}", check.id, answer_word(*exemplar.checks.get(&check.id)?))));
     Caption {
         criteria: format!("Example {number}, criteria (1 is achieved): {}", labels.collect::<Vec<_>>().join(", ")),
         checks: format!("Example {number}, checks: {}", answers.collect::<Vec<_>>().join(", ")),

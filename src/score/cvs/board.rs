@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Judgement, Judgements, Scores};
 use crate::bundle::{Bundle, CheckAnswer, Votes};
-use crate::protocol::cvs::{AskedFrame, Criterion, LabelRule, Method, Rubric, criterion_key};
+use crate::protocol::cvs::{AskedFrame, Criterion, LabelRule, Method, Rubric, criterion_key, settled};
 use crate::score::Outcome;
 use crate::score::interval::number_clusters;
 
@@ -75,6 +75,12 @@ impl Entrant {
         self.judgement(repeat, case)?.score(self.own_criterion(criterion)?)
     }
 
+    /// The mean over the repeats that count.
+    pub fn mean_score(&self, criterion: usize, case: usize) -> Option<f64> {
+        let scores: Vec<f64> = self.repeats.iter().filter_map(|&repeat| self.score(repeat, criterion, case)).collect();
+        (!scores.is_empty()).then(|| settled(scores.iter().sum::<f64>() / scores.len() as f64))
+    }
+
     /// How many judgements have no score, by cause.
     pub fn faults(&self) -> BTreeMap<Outcome, usize> {
         let mut faults = BTreeMap::new();
@@ -98,11 +104,14 @@ impl Board {
     pub fn new(runs: &[Arc<Judgements>], rule: LabelRule) -> Self {
         let criteria = runs.first().map(|first| first.plan().rubric.criteria.clone()).unwrap_or_default();
         let mut frames = runs.first().map(|first| first.plan().frames.clone()).unwrap_or_default();
-        frames.sort_by_cached_key(|frame| (frame.source().len(), frame.source().to_owned(), frame.number, frame.name.clone()));
+        frames.sort_by_cached_key(|frame| {
+            (frame.source().len(), frame.source().to_owned(), frame.number, frame.name.clone())
+        });
         let clusters = number_clusters(&frames.iter().map(AskedFrame::source).collect::<Vec<_>>());
         let mut entrants: Vec<Entrant> = runs.iter().flat_map(|run| entrants(run, &frames, &criteria)).collect();
 
-        let covers = |entrant: &Entrant, case: usize| entrant.repeats.iter().any(|&repeat| entrant.has_scored(repeat, case));
+        let covers =
+            |entrant: &Entrant, case: usize| entrant.repeats.iter().any(|&repeat| entrant.has_scored(repeat, case));
         let sizes: Vec<usize> =
             entrants.iter().map(|entrant| (0..frames.len()).filter(|&case| covers(entrant, case)).count()).collect();
         entrants.iter_mut().zip(is_full(&sizes)).for_each(|(entrant, is_full)| entrant.is_partial = !is_full);
@@ -124,7 +133,8 @@ impl Board {
             frame.checks.extend(known.checks.clone());
             frame.image = frame.image.take().or_else(|| known.image.clone());
             for (criterion, votes) in &mut frame.votes {
-                let explains = |single: &&Votes| matches!(votes, Votes::Mean(mean) if (single.share() - *mean).abs() < 1e-6);
+                let explains =
+                    |single: &&Votes| matches!(votes, Votes::Mean(mean) if (single.share() - *mean).abs() < 1e-6);
                 if let Some(single) = known.votes.get(criterion).filter(explains) {
                     *votes = single.clone();
                 }
@@ -181,9 +191,12 @@ fn is_full(sizes: &[usize]) -> impl Iterator<Item = bool> {
 fn entrants(run: &Arc<Judgements>, frames: &[AskedFrame], criteria: &[Criterion]) -> Vec<Entrant> {
     let plan = run.plan();
     let places: HashMap<&str, usize> = plan.frames.iter().map(|frame| &*frame.name).zip(0..).collect();
-    let own = |wanted: &Criterion| plan.rubric.criteria.iter().position(|own| criterion_key(&own.id) == criterion_key(&wanted.id));
+    let own = |wanted: &Criterion| {
+        plan.rubric.criteria.iter().position(|own| criterion_key(&own.id) == criterion_key(&wanted.id))
+    };
     let entrant = |(&method, repeats): (&Method, &Vec<Vec<Judgement>>)| {
-        let sizes: Vec<usize> = repeats.iter().map(|all| all.iter().filter(|one| one.fault.is_none()).count()).collect();
+        let sizes: Vec<usize> =
+            repeats.iter().map(|all| all.iter().filter(|one| one.fault.is_none()).count()).collect();
         Entrant {
             judgements: run.clone(),
             method,

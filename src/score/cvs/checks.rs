@@ -49,7 +49,12 @@ pub fn answers(entrant: &Entrant, id: &str, case: usize) -> Vec<Option<CheckAnsw
     entrant.repeats.iter().filter_map(answer).collect()
 }
 
-fn figures(board: &Board, entrant: &Entrant, target: Option<Target>, is_member: impl Fn(&Check) -> bool) -> CheckFigures {
+fn figures(
+    board: &Board,
+    entrant: &Entrant,
+    target: Option<Target>,
+    is_member: impl Fn(&Check) -> bool,
+) -> CheckFigures {
     let [mut yes, mut uncertain, mut omitted, mut repeated, mut labelled] = <[Share; 5]>::default();
     let mut grades = Vec::new();
     for check in entrant.rubric().checks().filter(|check| is_member(check)) {
@@ -85,7 +90,8 @@ pub fn by_check<'a>(board: &Board, entrant: &'a Entrant) -> Vec<(&'a Check, Chec
     let criteria = entrant.rubric().criteria.iter().enumerate();
     let checks = criteria.flat_map(|(own, criterion)| criterion.checks.iter().map(move |check| (own, check)));
     let row = |(own, check): (usize, &'a Check)| {
-        let target = (0..board.criteria.len()).find(|&at| entrant.own_criterion(at) == Some(own)).map(Target::Criterion);
+        let target =
+            (0..board.criteria.len()).find(|&at| entrant.own_criterion(at) == Some(own)).map(Target::Criterion);
         (check, figures(board, entrant, target, |other| other.id == check.id))
     };
     checks.map(row).collect()

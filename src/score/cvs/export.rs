@@ -21,12 +21,15 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
 /// A rule or threshold other than the default is named in each row that depends on it.
 pub fn board_measurements(board: &Board, threshold: f64) -> Vec<Measurement> {
     let mut rows = Vec::new();
-    let rule = if board.rule == LabelRule::default() { String::new() } else { format!(";labels={}", board.rule.slug()) };
+    let rule =
+        if board.rule == LabelRule::default() { String::new() } else { format!(";labels={}", board.rule.slug()) };
     let moved = if threshold == THRESHOLD { String::new() } else { format!(";threshold={threshold}") };
     for entrant in &board.entrants {
         let (run, method) = (&entrant.judgements.run, entrant.method);
         let mut add = |condition: &str, group: &str, metric: &str, estimate: Option<Estimate>| {
-            rows.extend(estimate.map(|one| Measurement::new(&run.name, condition, &format!("{group}{rule}"), metric, one)));
+            rows.extend(
+                estimate.map(|one| Measurement::new(&run.name, condition, &format!("{group}{rule}"), metric, one)),
+            );
         };
         let (scores, chance) = (board.scores(entrant), board.chance());
         let earlier = board.entrants.iter().filter(|other| other.judgements.run.id == run.id && other.method < method);
@@ -75,8 +78,10 @@ fn check_rows(board: &Board, entrant: &Entrant) -> Vec<Row> {
     if !entrant.method.is_weighted() {
         return Vec::new();
     }
-    let by_check = checks::by_check(board, entrant).into_iter().map(|(check, all)| (format!("check={}", check.id), all));
-    let by_kind = checks::by_kind(board, entrant).into_iter().map(|(kind, all)| (format!("check_type={}", kind.slug()), all));
+    let by_check =
+        checks::by_check(board, entrant).into_iter().map(|(check, all)| (format!("check={}", check.id), all));
+    let by_kind =
+        checks::by_kind(board, entrant).into_iter().map(|(kind, all)| (format!("check_type={}", kind.slug()), all));
     let rows = |(group, figures): (String, CheckFigures)| {
         let kappa = figures.label_kappa.zip(figures.label_agreement).map(|(kappa, all)| Estimate::bare(kappa, all.n));
         [
@@ -86,7 +91,10 @@ fn check_rows(board: &Board, entrant: &Entrant) -> Vec<Row> {
             ("repeat_agreement", figures.repeat_agreement),
             ("label_agreement", figures.label_agreement),
             ("label_kappa", kappa),
-            ("average_precision_change_without", figures.change_without.map(|change| Estimate::bare(change, board.common().count()))),
+            (
+                "average_precision_change_without",
+                figures.change_without.map(|change| Estimate::bare(change, board.common().count())),
+            ),
         ]
         .map(|(metric, estimate)| (group.clone(), metric, estimate))
     };

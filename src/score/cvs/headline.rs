@@ -49,7 +49,10 @@ pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
     if let Some((rival, _)) = rated.max_by(|a, b| a.1.total_cmp(&b.1))
         && let Some(lead) = scores.difference(&board.scores(rival), Target::All)
     {
-        evidence += &format!(" It is {}.", standing(lead, &format!("the best method without checks ({})", rival.method.title())));
+        evidence += &format!(
+            " It is {}.",
+            standing(lead, &format!("the best method without checks ({})", rival.method.title()))
+        );
     }
     Headline {
         claim: format!("{name} reaches {} mean average precision, {}", percent(value, 1), standing(gain, "chance")),
@@ -62,7 +65,11 @@ pub fn cautions(board: &Board) -> Vec<String> {
     let mut cautions = Vec::new();
     let (common, all) = (board.common().count(), board.cases.len());
     if common < all {
-        cautions.push(format!("Figures use the {} of {} that every method scored.", grouped(common), counted(all, "frame")));
+        cautions.push(format!(
+            "Figures use the {} of {} that every method scored.",
+            grouped(common),
+            counted(all, "frame")
+        ));
     }
     for entrant in &board.entrants {
         let faults = entrant.faults().into_iter();
@@ -79,7 +86,8 @@ pub fn cautions(board: &Board) -> Vec<String> {
             parts.push("covers too few frames to stand beside the other rows".to_owned());
         }
         if entrant.is_tuned() {
-            parts.push("uses weights that were tuned on the evaluated frames, so its figures are optimistic".to_owned());
+            parts
+                .push("uses weights that were tuned on the evaluated frames, so its figures are optimistic".to_owned());
         }
         if !parts.is_empty() {
             cautions.push(format!("{} {}.", board.name(entrant), parts.join(". It ")));
@@ -89,7 +97,9 @@ pub fn cautions(board: &Board) -> Vec<String> {
     for (at, criterion) in board.criteria.iter().enumerate().filter(|_| common > 0) {
         if chance.value(Target::Criterion(at)).is_none() {
             let id = &criterion.id;
-            cautions.push(format!("{id} lacks achieved or unachieved frames, so it has no average precision and the mean omits it."));
+            cautions.push(format!(
+                "{id} lacks achieved or unachieved frames, so it has no average precision and the mean omits it."
+            ));
         }
     }
     let videos: std::collections::BTreeSet<u32> = board.common().map(|(_, case)| case.cluster).collect();

@@ -34,7 +34,12 @@ impl Judgement {
             answered.iter().flatten().map(|answers| answers.iter().map(|said| said.answer).collect()).collect();
         let (first, second) = method.steps();
         let scores: Vec<Option<f64>> = if method.is_weighted() {
-            plan.rubric.criteria.iter().zip(&checks).map(|(criterion, answers)| Some(criterion.score(answers))).collect()
+            plan.rubric
+                .criteria
+                .iter()
+                .zip(&checks)
+                .map(|(criterion, answers)| Some(criterion.score(answers)))
+                .collect()
         } else {
             let scored = finished(second.unwrap_or(first)).and_then(|reply| reading::scores(&plan.rubric, reply));
             scored.into_iter().flatten().map(|scored| scored.score).collect()
@@ -67,7 +72,8 @@ impl Judgements {
             let of = |frame| exchanges.of(method, repeat, frame, &|key| run.log.reply(key));
             plan.frames.iter().map(|frame| Judgement::read(plan, method, &of(frame))).collect()
         };
-        let methods = plan.methods.iter().map(|(&method, &count)| (method, (0..count).map(|at| repeat(method, at)).collect()));
+        let methods =
+            plan.methods.iter().map(|(&method, &count)| (method, (0..count).map(|at| repeat(method, at)).collect()));
         Some(Arc::new(Self { run: run.clone(), methods: methods.collect() }))
     }
 

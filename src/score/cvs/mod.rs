@@ -3,6 +3,7 @@
 mod board;
 pub mod checks;
 mod export;
+pub mod filter;
 pub mod headline;
 mod judgement;
 pub mod ranking;

@@ -29,7 +29,7 @@ impl Board {
         }
     }
 
-    fn criteria_of(&self, target: Target) -> Range<usize> {
+    pub fn criteria_of(&self, target: Target) -> Range<usize> {
         match target {
             Target::Criterion(at) => at..at + 1,
             Target::All => 0..self.criteria.len(),
@@ -97,7 +97,8 @@ impl<'a> Scores<'a> {
     }
 
     fn is_scored(&self, criterion: usize, case: usize) -> bool {
-        self.board.cases[case].labels[criterion].is_some() && self.values.iter().any(|repeat| repeat[criterion][case].is_some())
+        self.board.cases[case].labels[criterion].is_some()
+            && self.values.iter().any(|repeat| repeat[criterion][case].is_some())
     }
 
     fn clusters(&self, target: Target) -> Clusters {
@@ -132,7 +133,8 @@ impl<'a> Scores<'a> {
         let Clusters { sizes, numbers } = self.clusters(target);
         let rankings = self.rankings(target, |cluster| numbers[&cluster]);
         let estimate = interval::estimate(&sizes, |draws| rankings.resampled(draws))?;
-        let squares: Vec<f64> = rankings.by_repeat(|_| 1).flatten().map(|value| (value - estimate.value).powi(2)).collect();
+        let squares: Vec<f64> =
+            rankings.by_repeat(|_| 1).flatten().map(|value| (value - estimate.value).powi(2)).collect();
         let deviation = (squares.len() > 1).then(|| (squares.iter().sum::<f64>() / (squares.len() - 1) as f64).sqrt());
         Some(Precision { estimate, deviation })
     }
@@ -160,7 +162,9 @@ impl<'a> Scores<'a> {
     /// For each repeat that counts, whether it scored the frame above the threshold.
     pub fn verdicts(&self, target: Target, threshold: f64, case: usize) -> impl Iterator<Item = Option<bool>> {
         self.values.iter().map(move |repeat| {
-            self.board.criteria_of(target).try_fold(true, |all, criterion| Some(all & (repeat[criterion][case]? > threshold)))
+            self.board
+                .criteria_of(target)
+                .try_fold(true, |all, criterion| Some(all & (repeat[criterion][case]? > threshold)))
         })
     }
 
