@@ -2,6 +2,7 @@
 
 mod answers;
 mod blind;
+pub mod choice;
 mod finding;
 mod frames;
 mod repeats;

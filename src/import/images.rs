@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::choice::suffix::Paths;
 use super::files::{folder, stem};
 use super::labels::Labels;
 use super::question::CueImage;
@@ -135,16 +136,24 @@ fn place_endoscapes(library: &mut Library, unplaced: &mut BTreeMap<String, Image
     });
 }
 
-/// A frame named `video/frame.jpg` takes the image whose path ends that way, if only one image does.
+/// A frame named `video/frame.jpg` takes the image whose path shares the longest end with it, if only one does.
 fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef>, report: &mut Report) {
+    if unplaced.is_empty() {
+        return;
+    }
     let mut by_stem: HashMap<String, Vec<(Vec<String>, String, ImageRef)>> = HashMap::new();
     for (path, image) in unplaced.iter() {
         by_stem.entry(stem(path).to_lowercase()).or_default().push((parts(path), path.clone(), image.clone()));
     }
-    let mut find = |name: &str| {
+    let mut find = |name: &str, paths: Option<&Paths>| {
         let candidates = by_stem.get(&stem(name).to_lowercase())?;
         let wanted = parts(name);
-        let matches: Vec<_> = candidates.iter().filter(|(parts, ..)| parts.starts_with(&wanted)).collect();
+        let fit = |parts: &[String]| match paths {
+            Some(paths) => paths.fit(&wanted, parts),
+            None => parts.starts_with(&wanted).then_some((wanted.len(), true)),
+        };
+        let best = candidates.iter().filter_map(|(parts, ..)| fit(parts)).max()?;
+        let matches: Vec<_> = candidates.iter().filter(|(parts, ..)| fit(parts) == Some(best)).collect();
         let (_, path, image) = matches.first()?;
         if matches.iter().any(|(.., other)| other != image) {
             report.add(Level::Warning, path, format!("several different images could be “{name}”, so none is used"));
@@ -154,13 +163,15 @@ fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef
         Some(image.clone())
     };
     for bundle in &mut library.bundles {
+        let names: Vec<Vec<String>> = bundle.frames.keys().map(|name| parts(name)).collect();
+        let paths = Paths::new(&names);
         let bare = bundle.frames.iter().filter(|(_, frame)| frame.image.is_none());
-        let plain: Vec<_> = bare.filter_map(|(name, _)| Some((name.clone(), None, find(name)?))).collect();
+        let plain: Vec<_> = bare.filter_map(|(name, _)| Some((name.clone(), None, find(name, Some(&paths))?))).collect();
         let cues: HashSet<_> =
             bundle.pairs.iter().filter_map(|item| Some((&item.frame, item.cue.image.as_ref()?))).collect();
         let drawn: Vec<_> = cues
             .into_iter()
-            .filter_map(|(frame, name)| Some((frame.clone(), Some(name.clone()), find(name)?)))
+            .filter_map(|(frame, name)| Some((frame.clone(), Some(name.clone()), find(name, None)?)))
             .collect();
         for (name, cue_image, image) in plain.into_iter().chain(drawn) {
             let frame = Arc::make_mut(bundle).frames.entry(name).or_default();

@@ -1,1 +1,19 @@
-//! Quizzes and spaced review.
+//! Practice for people: questions from any labelled bundle, spaced review, exams, and a class's results.
+//!
+//! A [`Sitting`] is the record. Scores, the review schedule and the class table are derived from sittings.
+
+pub mod anki;
+pub mod class;
+pub mod exam;
+pub mod feedback;
+pub mod models;
+pub mod pool;
+mod question;
+pub mod quiz;
+pub mod review;
+mod sitting;
+pub mod store;
+pub mod summary;
+
+pub use question::{Kind, Question, Response, SLOTS, Task, criterion_title};
+pub use sitting::{Answer, Confidence, Mode, Sitting};

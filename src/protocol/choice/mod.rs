@@ -1,21 +1,209 @@
-//! Plans and prompts.
+//! NeuroABench's protocol: a question with lettered options, asked zero-shot in one or more modes.
+
+mod prompt;
+
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Call, CallKey, Reply};
+use super::subset::stratified;
+use crate::bundle::{Bundle, ChoiceItem, Cue};
+use crate::cue::{self, Picture, Unaskable};
+use crate::hash::{Dice, Sha256Hex};
+use crate::model::{Call, CallKey, Prompt, Reply};
+use crate::text::{fold, words};
+
+pub const NONE_OF_THE_ABOVE: &str = "None of the above";
+/// One for each letter.
+pub const MAX_OPTIONS: usize = 26;
+
+pub fn letter(index: usize) -> char {
+    ('A'..='Z').nth(index).unwrap_or('?')
+}
+
+/// True for an option that speaks of the others, such as "None of the above". It names no structure.
+pub fn is_catch_all(option: &str) -> bool {
+    let words = words(option).join(" ");
+    words.ends_with(" of the above") || words.ends_with(" of these")
+}
+
+/// Equal for two questions exactly when they show one frame and cue, and have the same words, options and key.
+pub fn identity(frame: &str, cue: &Cue, question: &str, options: &[String], answer: usize) -> Sha256Hex {
+    let head = [frame.to_owned(), crate::format::to_json(cue), fold(question), answer.to_string()];
+    Sha256Hex::of_fields(head.into_iter().chain(options.iter().map(|option| fold(option))))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    Original,
+    Reasoned,
+    TextOnly,
+    Rotated,
+}
+
+impl Mode {
+    pub const ALL: [Self; 4] = [Self::Original, Self::Reasoned, Self::TextOnly, Self::Rotated];
+
+    /// Its name in exports and URLs.
+    pub fn slug(self) -> &'static str {
+        ["original", "reasoned", "text_only", "rotated"][self as usize]
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|mode| mode.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Zero-shot", "With reasoning", "Text-only", "Rotated options"][self as usize]
+    }
+
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::Original => "The image, the question and its options, as in the paper.",
+            Self::Reasoned => "The model explains what it sees before it chooses.",
+            Self::TextOnly => "No image. What it scores here, it scores without looking.",
+            Self::Rotated => "Asked once with the structures in each position, and right only if right every time.",
+        }
+    }
+}
+
+/// Everything that a run asks, kept whole so that it can be scored with no benchmark open.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ChoicePlan {
+    /// The benchmark's set that the questions came from, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub set: Option<String>,
+    pub questions: Vec<AskedChoice>,
+    /// How many questions of the set could not be asked, and why.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub unaskable: BTreeMap<Unaskable, usize>,
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct ChoicePlan {}
+pub struct AskedChoice {
+    pub item: ChoiceItem,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<String>,
+    /// One turn for each mode, and one for each rotation.
+    pub modes: BTreeMap<Mode, Vec<Turn>>,
+}
+
+/// One request about one question.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Turn {
+    /// For each letter from A, the index of the item's option that stood there.
+    pub order: Vec<usize>,
+    /// All the words that were sent. Unknown for a recorded reply.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub picture: Option<Picture>,
+    /// Finds the reply in the run's log.
+    pub call: CallKey,
+}
+
+impl Turn {
+    /// The options as this turn lettered them.
+    pub fn options(&self, item: &ChoiceItem) -> Vec<String> {
+        self.order.iter().filter_map(|&at| item.options.get(at).cloned()).collect()
+    }
+
+    /// The random baseline's reply, which depends on the request alone.
+    pub fn random_reply(&self) -> Reply {
+        Reply::finished(letter(Dice::new(self.call.seed()).below(self.order.len())))
+    }
+}
+
+/// Who is asked, what, and how.
+#[derive(Clone, Copy, Debug)]
+pub struct Asking<'a> {
+    /// `Responder::identity`.
+    pub responder: &'a str,
+    pub set: &'a str,
+    pub modes: &'a [Mode],
+    /// False for a baseline that never looks, which can be asked without the frames.
+    pub looks: bool,
+    /// At most this many questions, shared among the structures in proportion.
+    pub limit: Option<usize>,
+    pub seed: u64,
+}
+
+pub fn picture_for(bundle: &Bundle, item: &ChoiceItem) -> Result<Picture, Unaskable> {
+    cue::picture(bundle.frames.get(&item.frame).ok_or(Unaskable::NoFrame)?, &item.cue)
+}
+
+/// The sets that hold choice questions, with their sizes. `test` comes first.
+pub fn sets(bundle: &Bundle) -> Vec<(String, usize)> {
+    let mut sizes: BTreeMap<(bool, &str), usize> = BTreeMap::new();
+    for item in &bundle.choices {
+        *sizes.entry((item.set != crate::bundle::set::TEST, &item.set)).or_default() += 1;
+    }
+    sizes.into_iter().map(|((_, name), size)| (name.to_owned(), size)).collect()
+}
 
 impl ChoicePlan {
-    /// The calls that the replies so far determine.
+    /// Plans the questions that can be asked in every mode, and counts the rest.
+    pub fn new(bundle: &Bundle, asking: Asking<'_>) -> Self {
+        let needs_pictures = asking.looks && asking.modes.iter().any(|&mode| mode != Mode::TextOnly);
+        let mut unaskable: BTreeMap<Unaskable, usize> = BTreeMap::new();
+        let mut askable = Vec::new();
+        for (at, item) in bundle.choices.iter().enumerate().filter(|(_, item)| item.set == asking.set) {
+            match needs_pictures.then(|| picture_for(bundle, item)).transpose() {
+                Ok(picture) => askable.push((at, item, picture)),
+                Err(reason) => *unaskable.entry(reason).or_default() += 1,
+            }
+        }
+        if let Some(limit) = asking.limit {
+            let mut dice = Dice::for_purpose(asking.seed, "choice subset");
+            askable = stratified(askable, |(_, item, _)| item.structure.clone(), &mut dice);
+            askable.truncate(limit);
+            askable.sort_by_key(|(at, ..)| *at);
+        }
+        let ask = |(_, item, picture): (usize, &ChoiceItem, Option<Picture>)| AskedChoice {
+            item: item.clone(),
+            video: bundle.video_of(&item.frame).map(str::to_owned),
+            modes: (asking.modes.iter())
+                .map(|&mode| (mode, prompt::turns(item, picture.as_ref(), mode, asking.responder)))
+                .collect(),
+        };
+        let questions = askable.into_iter().map(ask).filter(|asked| !asked.modes.is_empty()).collect();
+        Self { set: Some(asking.set.to_owned()), questions, unaskable }
+    }
+
+    pub fn modes(&self) -> Vec<Mode> {
+        Mode::ALL.into_iter().filter(|mode| self.questions.iter().any(|asked| asked.modes.contains_key(mode))).collect()
+    }
+
+    pub fn turns(&self) -> impl Iterator<Item = &Turn> {
+        self.questions.iter().flat_map(|asked| asked.modes.values().flatten())
+    }
+
+    /// One call per turn. None depends on an earlier reply, and identical requests repeat a key.
     pub fn calls<'a>(&self, _responder: &str, _reply: &dyn Fn(&CallKey) -> Option<&'a Reply>) -> Vec<Call> {
-        Vec::new()
+        let call =
+            |turn: &Turn| Call { key: turn.call.clone(), prompt: Prompt::ask(turn.picture.as_ref(), turn.text.clone()) };
+        self.turns().map(call).collect()
     }
 
     /// Refuses a plan from a file that scoring could not rely on.
     pub fn check(&self) -> Result<(), String> {
+        for AskedChoice { item, modes, .. } in &self.questions {
+            let is_whole = |turn: &Turn| {
+                turn.order.len() == item.options.len() && (0..item.options.len()).all(|at| turn.order.contains(&at))
+            };
+            let cause = if item.answer >= item.options.len() || item.options.len() > MAX_OPTIONS {
+                "“answer” must index one of at most 26 options, from 0"
+            } else if modes.values().any(Vec::is_empty) {
+                "a mode has no turn"
+            } else if !modes.values().flatten().all(is_whole) {
+                "a turn's “order” must list every option once"
+            } else {
+                continue;
+            };
+            return Err(format!("question “{}”: {cause}", item.id));
+        }
         Ok(())
     }
 }

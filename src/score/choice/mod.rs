@@ -1,14 +1,14 @@
-//! Scores.
+//! Scores for choice questions. `docs/neuroabench.md` defines each.
 
-use std::sync::Arc;
+mod breakdown;
+mod export;
+mod headline;
+mod levels;
+pub mod published;
+mod sheet;
 
-use super::{AnswerRecord, Measurement};
-use crate::run::Run;
-
-pub fn measurements(_run: &Arc<Run>) -> Vec<Measurement> {
-    Vec::new()
-}
-
-pub fn answer_records(_run: &Arc<Run>) -> Vec<AnswerRecord> {
-    Vec::new()
-}
+pub use breakdown::{Confusion, LetterShare, StructureScore};
+pub use export::{answer_records, measurements};
+pub use headline::{Headline, headlines};
+pub use levels::{METRICS, Scores};
+pub use sheet::{Line, Marked, Reading, Sheet};

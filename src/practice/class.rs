@@ -1,0 +1,149 @@
+//! A class's results as one table: learners beside models, their agreement, and the hardest questions.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::models::{Contender, contenders};
+use super::store::Results;
+use super::summary::{Count, score};
+use super::{Mode, Question, Sitting};
+use crate::export::rows;
+use crate::library::Library;
+use crate::score::Estimate;
+use crate::score::agreement::Agreement;
+use crate::text::counted;
+
+/// Sittings that can be compared: those of one exam, or all study on one bundle.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Paper {
+    pub id: String,
+    pub title: String,
+    pub bundle: String,
+    pub synthetic: bool,
+    pub learners: usize,
+}
+
+fn paper_id(sitting: &Sitting) -> String {
+    if sitting.mode == Mode::Exam { sitting.paper() } else { format!("study-{}", sitting.bundle) }
+}
+
+/// Exams first, and of those the one that most learners sat.
+pub fn papers(class: &[Results]) -> Vec<Paper> {
+    let mut papers: BTreeMap<String, (&Sitting, HashSet<&str>)> = BTreeMap::new();
+    for results in class {
+        for sitting in results.sittings.iter().filter(|sitting| sitting.marked().next().is_some()) {
+            papers.entry(paper_id(sitting)).or_insert((sitting, HashSet::new())).1.insert(&results.learner.id);
+        }
+    }
+    let mut papers: Vec<_> = papers.into_iter().collect();
+    papers.sort_by_key(|(_, (sitting, learners))| (sitting.mode == Mode::Study, std::cmp::Reverse(learners.len())));
+    let paper = |(id, (sitting, learners)): (String, (&Sitting, HashSet<&str>))| {
+        let what = match sitting.mode {
+            Mode::Exam => format!("Exam {}, {}", &id[..4], counted(sitting.questions.len(), "question")),
+            Mode::Study => "All study".to_owned(),
+        };
+        let (title, bundle) = (format!("{what}, on {}", sitting.bundle_title), sitting.bundle.clone());
+        Paper { id, title, bundle, synthetic: sitting.synthetic, learners: learners.len() }
+    };
+    papers.into_iter().map(paper).collect()
+}
+
+/// A learner or a run.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Participant {
+    pub name: String,
+    /// `learner`, `model`, `baseline` or `recorded`.
+    pub kind: &'static str,
+    /// The learner's or the run's id.
+    pub id: String,
+    /// By question id.
+    pub marks: HashMap<String, bool>,
+    /// A learner's answers in words, by question id.
+    pub said: HashMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ClassTable {
+    pub questions: Vec<Question>,
+    pub learners: Vec<Participant>,
+    pub models: Vec<Participant>,
+}
+
+impl ClassTable {
+    /// Counts each learner's first answer to a question: a later one has seen the feedback.
+    pub fn new(library: &Library, class: &[Results], paper: &Paper) -> Self {
+        let (mut table, mut listed, mut names) = (Self::default(), HashSet::new(), HashMap::<&str, usize>::new());
+        for Results { learner, sittings } in class {
+            let (mut marks, mut said) = (HashMap::new(), HashMap::new());
+            let sat = sittings.iter().filter(|sitting| paper_id(sitting) == paper.id);
+            for (question, answer, right) in sat.flat_map(Sitting::marked) {
+                if listed.insert(&question.id) {
+                    table.questions.push(question.clone());
+                }
+                marks.entry(question.id.clone()).or_insert(right);
+                let text = answer.map_or_else(|| "No answer".to_owned(), |it| question.response_text(&it.response));
+                said.entry(question.id.clone()).or_insert(text);
+            }
+            if !marks.is_empty() {
+                let name = match *names.entry(&learner.name).and_modify(|uses| *uses += 1).or_insert(1) {
+                    1 => learner.name.clone(),
+                    uses => format!("{} ({uses})", learner.name),
+                };
+                table.learners.push(Participant { name, kind: "learner", id: learner.id.clone(), marks, said });
+            }
+        }
+        let participant =
+            |Contender { run, name, kind, marks }| Participant { name, kind, id: run, marks, said: HashMap::new() };
+        table.models = contenders(library, &paper.bundle, &table.questions).into_iter().map(participant).collect();
+        table
+    }
+
+    pub fn participants(&self) -> impl Iterator<Item = &Participant> {
+        self.learners.iter().chain(&self.models)
+    }
+
+    pub fn score(&self, participant: &Participant) -> Option<Estimate> {
+        score(self.questions.iter().filter_map(|question| Some((question, *participant.marks.get(&question.id)?))))
+    }
+
+    /// All the learners' answers to the questions that a participant answered.
+    pub fn class_beside(&self, participant: &Participant) -> Count {
+        let marks = self.learners.iter().flat_map(|learner| &learner.marks);
+        marks.filter(|(id, _)| participant.marks.contains_key(*id)).map(|(_, right)| *right).collect()
+    }
+
+    /// On right and wrong, over the questions that both answered.
+    pub fn agreement(first: &Participant, second: &Participant) -> Option<Agreement> {
+        Agreement::of(first.marks.iter().filter_map(|(id, right)| Some((*right, *second.marks.get(id)?, 1.0))))
+    }
+
+    /// Each question with the learners' marks and their commonest wrong answer, most missed first.
+    pub fn hardest(&self) -> Vec<(&Question, Count, Option<&str>)> {
+        let mut rows: Vec<(&Question, Count, _)> = Vec::new();
+        for question @ Question { id, .. } in &self.questions {
+            let mut mistakes: BTreeMap<&str, usize> = BTreeMap::new();
+            for learner in self.learners.iter().filter(|learner| learner.marks.get(id) == Some(&false)) {
+                *mistakes.entry(&learner.said[id]).or_default() += 1;
+            }
+            let count = self.learners.iter().filter_map(|learner| learner.marks.get(id).copied()).collect();
+            rows.push((question, count, mistakes.into_iter().max_by_key(|(_, times)| *times).map(|(text, _)| text)));
+        }
+        rows.sort_by_key(|(_, count, _)| (std::cmp::Reverse(count.of - count.right), count.right));
+        rows
+    }
+
+    /// One row per participant, with 1 or 0 for each question.
+    pub fn csv(&self) -> String {
+        let head = ["participant", "kind", "accuracy", "n", "low", "high"].map(str::to_owned).into_iter();
+        let header = head.chain((1..=self.questions.len()).map(|number| format!("q{number}"))).collect::<Vec<_>>();
+        let row = |participant: &Participant| {
+            let score = self.score(participant)?;
+            let range = score.interval?;
+            let mut cells = vec![rows::as_text(&participant.name).into_owned(), participant.kind.to_owned()];
+            cells.extend([score.value, score.n as f64, range.low, range.high].map(|number| number.to_string()));
+            let marks = self.questions.iter().map(|question| participant.marks.get(&question.id));
+            cells.extend(marks.map(|mark| mark.map(|&right| u8::from(right).to_string()).unwrap_or_default()));
+            Some(cells)
+        };
+        rows::table(std::iter::once(header).chain(self.participants().filter_map(row)))
+    }
+}

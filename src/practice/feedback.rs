@@ -1,0 +1,101 @@
+//! Marking a tap against the masks, and what to light up once the answer is due.
+
+use super::{Question, Response, Task};
+use crate::bundle::{Bundle, Cue, Frame, Point, Region, Votes};
+use crate::cue::find_region;
+use crate::generate::choices::Names;
+
+/// A tap on unlabelled tissue still counts this near to the structure, as a share of the frame's width.
+const FINGER: f32 = 0.01;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Truth,
+    /// What the learner took for it.
+    Mistake,
+    /// Shown for orientation.
+    Context,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Highlight<'a> {
+    pub region: &'a Region,
+    pub name: String,
+    pub role: Role,
+}
+
+/// The question's frame, while it still has the image that was asked about and labels that fit it.
+fn frame_of<'a>(bundle: &'a Bundle, question: &Question) -> Option<&'a Frame> {
+    let frame = bundle.frames.get(&question.frame).filter(|frame| frame.labels_fit())?;
+    frame.image.iter().chain(frame.cue_images.values()).any(|image| *image == question.picture.image).then_some(frame)
+}
+
+fn distance(region: &Region, point: Point) -> Option<f32> {
+    let to_span = |(y, start, end): (u32, u32, u32)| {
+        let gap = |at: f32, low: u32, high: u32| (low as f32 - at).max(at - high as f32).max(0.0);
+        gap(point.x, start, end).hypot(gap(point.y, y, y + 1))
+    };
+    region.mask.as_ref()?.spans().into_iter().map(to_span).reduce(f32::min)
+}
+
+/// The response that a tap makes; `None` when the masks are no longer there to mark it.
+pub fn tap(bundle: &Bundle, question: &Question, point: Point) -> Option<Response> {
+    let Task::Find { structure } = &question.task else { return None };
+    let (frame, names) = (frame_of(bundle, question)?, Names::new(&bundle.synonyms));
+    let (wanted, others): (Vec<&Region>, Vec<&Region>) =
+        frame.regions.iter().partition(|region| names.key(&region.class) == names.key(structure));
+    let gap = wanted.iter().filter_map(|region| distance(region, point)).reduce(f32::min)?;
+    let is_under = |region: &&Region| region.mask.as_ref().is_some_and(|mask| mask.contains(point));
+    let hit = match others.into_iter().find(is_under) {
+        _ if wanted.iter().any(is_under) => Some(structure.clone()),
+        Some(other) => Some(names.standard(&other.class)),
+        None => (gap <= FINGER * question.picture.image.width as f32).then(|| structure.clone()),
+    };
+    Some(Response::Tap { point, hit })
+}
+
+/// The true regions first, and then those that the response confused them with.
+pub fn highlights<'a>(bundle: &'a Bundle, question: &Question, response: Option<&Response>) -> Vec<Highlight<'a>> {
+    let Some(frame) = frame_of(bundle, question) else { return Vec::new() };
+    let names = Names::new(&bundle.synonyms);
+    let named = |label: &str| -> Vec<&Region> {
+        frame.regions.iter().filter(|region| names.key(&region.class) == names.key(label)).collect()
+    };
+    let cued = |cue: &Cue| cue.target.as_ref().and_then(|target| find_region(frame, target).ok());
+    let (truths, role) = match &question.task {
+        Task::Name { cue, structure, .. } => (cued(cue).map_or_else(|| named(structure), |it| vec![it]), Role::Truth),
+        Task::Find { structure } => (named(structure), Role::Truth),
+        Task::Triplet { cue, answer, .. } => (cued(cue).into_iter().chain(named(&answer[2])).collect(), Role::Truth),
+        Task::Cvs { criterion, .. } => {
+            let classes: &[&str] = match criterion.as_str() {
+                "C1" => &["cystic_duct", "cystic_artery"],
+                "C2" => &["calot_triangle"],
+                _ => &["cystic_plate"],
+            };
+            (classes.iter().flat_map(|class| named(class)).collect(), Role::Context)
+        }
+    };
+    let mistakes = match response.filter(|response| !question.is_right(response)) {
+        Some(Response::Triplet(parts)) => [named(&parts[0]), named(&parts[2])].concat(),
+        Some(response @ (Response::Option(_) | Response::Tap { .. })) => named(&question.response_text(response)),
+        _ => Vec::new(),
+    };
+    let mistakes = mistakes.into_iter().filter(|region| truths.iter().all(|truth| truth.class != region.class));
+    let regions = truths.iter().map(|region| (*region, role)).chain(mistakes.map(|region| (region, Role::Mistake)));
+    regions.map(|(region, role)| Highlight { region, name: names.standard(&region.class), role }).collect()
+}
+
+pub fn is_disputed(votes: &Votes) -> bool {
+    votes.share() > 0.0 && votes.share() < 1.0
+}
+
+/// How the raters voted, in a sentence.
+pub fn votes_text(votes: &Votes, synthetic: bool) -> String {
+    let tally = match votes {
+        _ if synthetic && !is_disputed(votes) => return "The label is exact, since the scene is synthetic.".to_owned(),
+        Votes::Raters(votes) => format!("{} of {}", votes.iter().filter(|&&vote| vote).count(), votes.len()),
+        Votes::Mean(share) => format!("{:.0}% of", share * 100.0),
+    };
+    let rule = if is_disputed(votes) { " Only a majority counts as achieved." } else { "" };
+    format!("{tally} raters said achieved.{rule}")
+}

@@ -1,0 +1,195 @@
+//! Every question that a bundle can put to a person. Blank frames and items that an audit flags are left out.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use super::{Kind, Question, Task};
+use crate::audit::{self, Check};
+use crate::bundle::{Bundle, ChoiceItem, Frame, PairedItem, RegionKind, Votes, task};
+use crate::cue::{self, Picture};
+use crate::generate::choices::{self, Names, moment};
+use crate::generate::pairs::{self, Recipe, verdict};
+use crate::hash::{Dice, Sha256Hex};
+use crate::import::endoscapes;
+use crate::protocol::choice::{identity, picture_for};
+use crate::text::{fold, split_instruction};
+
+/// A structure that covers less of the frame than this is too small for a finger.
+const SMALLEST_TARGET: f64 = 0.002;
+const MOST_LABELS: usize = 8;
+
+/// True when the bundle has a frame to look at and labels of some kind. It is quick, where [`questions`] is not.
+pub fn may_have_questions(bundle: &Bundle) -> bool {
+    let is_shown = |name: &String| bundle.frames.get(name).is_some_and(|frame| shown(frame).is_some());
+    let is_labelled = |frame: &Frame| !frame.regions.is_empty() || !frame.votes.is_empty();
+    bundle.frames.values().any(|frame| shown(frame).is_some() && is_labelled(frame))
+        || bundle.choices.iter().any(|item| is_shown(&item.frame))
+        || bundle.pairs.iter().any(|item| item.task == task::TRIPLET && cue::picture_for_pair(bundle, item).is_ok())
+}
+
+/// The same bundle gives the same questions on every device.
+pub fn questions(bundle: &Bundle) -> Vec<Question> {
+    let names = Names::new(&bundle.synonyms);
+    let mut questions = naming(bundle, &names);
+    questions.extend(triplets(bundle));
+    for (name, frame) in &bundle.frames {
+        if let Some(picture) = shown(frame) {
+            questions.extend(finding(name, frame, &picture, &names).into_iter().chain(judging(bundle, name, &picture)));
+        }
+    }
+    let mut ids = HashSet::new();
+    questions.retain(|question| ids.insert(question.id.clone()));
+    questions
+}
+
+pub fn count(questions: &[Question], kind: Kind) -> usize {
+    questions.iter().filter(|question| question.kind() == kind).count()
+}
+
+fn shown(frame: &Frame) -> Option<Picture> {
+    frame.image.as_ref().filter(|image| !image.blank).map(Picture::plain)
+}
+
+fn hash<const N: usize>(fields: [&str; N]) -> String {
+    Sha256Hex::of_fields(fields).short().to_owned()
+}
+
+pub(super) fn choice_id(item: &ChoiceItem) -> String {
+    identity(&item.frame, &item.cue, &item.question, &item.options, item.answer).short().to_owned()
+}
+
+/// The bundle's own choice questions and, unless some have been made, those that its regions give with seed 0.
+fn naming(bundle: &Bundle, names: &Names) -> Vec<Question> {
+    let flagged = audit::choice::flagged(bundle);
+    let own = bundle.choices.iter().enumerate().filter(|(at, _)| !flagged.contains(at)).map(|(_, item)| item);
+    let has_regions = bundle.frames.values().any(|frame| !frame.regions.is_empty());
+    let made = match has_regions && !bundle.choices.iter().any(choices::is_made) {
+        true => choices::generate(bundle, 0).items,
+        false => Vec::new(),
+    };
+    let question = |item: &ChoiceItem| {
+        let picture = picture_for(bundle, item).ok().filter(|_| !bundle.frames[&item.frame].is_blank())?;
+        let structure = names.standard(item.structure.as_ref().or(item.options.get(item.answer))?);
+        let (video, file) = moment(bundle, &item.frame);
+        let target = crate::format::to_json(&item.cue.target);
+        Some(Question {
+            id: choice_id(item),
+            card: hash(["name", video.unwrap_or_default(), file, &target, &fold(&structure)]),
+            frame: item.frame.clone(),
+            video: video.map(str::to_owned),
+            picture,
+            prompt: item.question.clone(),
+            task: Task::Name { cue: item.cue.clone(), options: item.options.clone(), answer: item.answer, structure },
+        })
+    };
+    own.chain(&made).filter_map(question).collect()
+}
+
+fn finding(name: &str, frame: &Frame, picture: &Picture, names: &Names) -> Vec<Question> {
+    let (mut areas, mut unmasked) = (BTreeMap::<String, u64>::new(), BTreeSet::new());
+    for region in frame.regions.iter().filter(|region| region.kind == RegionKind::Anatomy && frame.labels_fit()) {
+        match &region.mask {
+            Some(mask) => *areas.entry(names.standard(&region.class)).or_default() += mask.area(),
+            None => _ = unmasked.insert(names.standard(&region.class)),
+        }
+    }
+    // A tap on a part that has only a box could not be credited.
+    let least = SMALLEST_TARGET * f64::from(picture.image.width) * f64::from(picture.image.height);
+    areas.retain(|structure, area| *area as f64 >= least && !unmasked.contains(structure));
+    let question = |structure: String| {
+        let id = hash(["find", name, &fold(&structure)]);
+        Question {
+            card: id.clone(),
+            id,
+            frame: name.to_owned(),
+            video: frame.video.clone(),
+            picture: picture.clone(),
+            prompt: format!("Find this structure: {structure}"),
+            task: Task::Find { structure },
+        }
+    };
+    areas.into_keys().map(question).collect()
+}
+
+pub(super) fn triplet_id(item: &PairedItem) -> String {
+    hash(["triplet", &item.frame, &crate::format::to_json(&item.cue), &fold(&item.less_biased), &fold(&item.answer)])
+}
+
+fn parts(item: &PairedItem) -> Option<[String; 3]> {
+    let parts: Vec<String> = item.answer.split(',').map(fold).filter(|part| !part.is_empty()).collect();
+    parts.try_into().ok()
+}
+
+/// The bundle's triplet pairs in their less-biased wording or, when it has none, those that its scenes give.
+fn triplets(bundle: &Bundle) -> Vec<Question> {
+    let own: Vec<(usize, &PairedItem)> =
+        bundle.pairs.iter().enumerate().filter(|(_, item)| item.task == task::TRIPLET).collect();
+    let recipe = Recipe { tasks: vec![task::TRIPLET.to_owned()], ..Recipe::default() };
+    let made = if own.is_empty() { pairs::generate(bundle, &recipe).items } else { Vec::new() };
+    let askable = own.iter().filter(|(_, item)| cue::picture_for_pair(bundle, item).is_ok());
+    let sets: BTreeSet<&str> = askable.map(|(_, item)| &*item.set).collect();
+    let flagged: HashSet<usize> =
+        sets.into_iter().flat_map(|set| audit::audit_one(bundle, set, Check::TwoAnswers).pairs).collect();
+    let items: Vec<&PairedItem> =
+        own.iter().filter(|(at, _)| !flagged.contains(at)).map(|(_, item)| *item).chain(&made).collect();
+
+    let answers: BTreeSet<[String; 3]> = items.iter().filter_map(|item| parts(item)).collect();
+    let labels = [0, 1, 2].map(|slot| answers.iter().map(|parts| &parts[slot]).collect::<BTreeSet<_>>());
+    let question = |item: &PairedItem| {
+        let picture = cue::picture_for_pair(bundle, item).ok().filter(|_| !bundle.frames[&item.frame].is_blank())?;
+        let (answer, id) = (parts(item)?, triplet_id(item));
+        let options = [0, 1, 2].map(|slot| {
+            let mut offered: Vec<String> = labels[slot].iter().map(|&label| label.clone()).collect();
+            Dice::for_purpose(slot as u64, &id).shuffle(&mut offered);
+            offered.sort_by_key(|label| *label != answer[slot]);
+            offered.truncate(MOST_LABELS);
+            offered.sort();
+            offered
+        });
+        Some(Question {
+            card: hash(["triplet", &item.frame, &fold(&item.answer)]),
+            id,
+            frame: item.frame.clone(),
+            video: bundle.video_of(&item.frame).map(str::to_owned),
+            picture,
+            prompt: split_instruction(&item.less_biased).1.to_owned(),
+            task: Task::Triplet { cue: item.cue.clone(), options, answer },
+        })
+    };
+    items.into_iter().filter_map(question).collect()
+}
+
+pub(super) fn cvs_id(frame: &str, criterion: &str) -> String {
+    hash(["cvs", frame, criterion])
+}
+
+fn judging(bundle: &Bundle, name: &str, picture: &Picture) -> Vec<Question> {
+    const PROMPTS: [&str; 3] = [
+        "Are two structures, and only two, clearly seen entering the gallbladder?",
+        "Is the hepatocystic triangle cleared of fat and fibrous tissue?",
+        "Is the lower part of the gallbladder lifted off the liver, showing the cystic plate?",
+    ];
+    let frame = &bundle.frames[name];
+    let question = |(criterion, prompt): (&str, &str)| {
+        // A tie has no truth to teach.
+        verdict::majority_verdict(frame, criterion)?;
+        let votes = match &frame.votes[criterion] {
+            // Endoscapes publishes the mean of exactly three raters.
+            Votes::Mean(share) if bundle.id == endoscapes::ID => {
+                Votes::Raters((0..3).map(|rater| f64::from(rater) < (share * 3.0).round()).collect())
+            }
+            votes => votes.clone(),
+        };
+        let own = frame.checks.iter().filter(|(id, _)| id.split('-').next() == Some(criterion));
+        let checks = own.map(|(id, label)| (id.clone(), *label)).collect();
+        Some(Question {
+            id: cvs_id(name, criterion),
+            card: cvs_id(name, criterion),
+            frame: name.to_owned(),
+            video: frame.video.clone(),
+            picture: picture.clone(),
+            prompt: prompt.to_owned(),
+            task: Task::Cvs { criterion: criterion.to_owned(), votes, checks },
+        })
+    };
+    verdict::CRITERIA.into_iter().zip(PROMPTS).filter_map(question).collect()
+}

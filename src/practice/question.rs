@@ -1,0 +1,177 @@
+//! One question, whole enough to be marked and reported with no benchmark open.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::bundle::{CheckAnswer, Cue, Point, Votes};
+use crate::cue::Picture;
+use crate::text::{capitalised, spoken};
+
+/// The parts of a triplet, in order.
+pub const SLOTS: [&str; 3] = ["Instrument", "Action", "Target"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    Name,
+    Find,
+    Triplet,
+    Cvs,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::Name, Self::Find, Self::Triplet, Self::Cvs];
+
+    /// Its name in URLs.
+    pub fn slug(self) -> &'static str {
+        ["name", "find", "triplet", "cvs"][self as usize]
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Name the structure", "Find the structure", "Instrument, action, target", "Judge the critical view"]
+            [self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// A hash of everything that is shown and keyed, so it is the same on every device.
+    pub id: String,
+    /// A hash of what is learnt. Questions that differ only in wording or options share a card in the schedule.
+    pub card: String,
+    /// It may spell out the answer, and is never shown.
+    pub frame: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<String>,
+    pub picture: Picture,
+    pub prompt: String,
+    pub task: Task,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    Name {
+        cue: Cue,
+        options: Vec<String>,
+        answer: usize,
+        structure: String,
+    },
+    Find {
+        /// The standard name of the structure to tap.
+        structure: String,
+    },
+    Triplet {
+        cue: Cue,
+        /// The labels on offer for each of [`SLOTS`].
+        options: [Vec<String>; 3],
+        answer: [String; 3],
+    },
+    Cvs {
+        criterion: String,
+        votes: Votes,
+        /// The labels that this criterion's single checks have, if any.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        checks: BTreeMap<String, CheckAnswer>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    Option(usize),
+    Tap {
+        point: Point,
+        /// The standard name of the region that was hit. Masks are not kept with a result.
+        hit: Option<String>,
+    },
+    Triplet([String; 3]),
+    Verdict {
+        achieved: bool,
+        /// The answers that a guided verdict was summed from.
+        #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+        checks: BTreeMap<String, CheckAnswer>,
+    },
+}
+
+pub fn criterion_title(criterion: &str) -> String {
+    match criterion {
+        "C1" => "C1, two structures".to_owned(),
+        "C2" => "C2, hepatocystic triangle".to_owned(),
+        "C3" => "C3, cystic plate".to_owned(),
+        other => other.to_owned(),
+    }
+}
+
+fn verdict_text(achieved: bool) -> String {
+    if achieved { "Achieved" } else { "Not achieved" }.to_owned()
+}
+
+fn triplet_text(parts: &[String; 3]) -> String {
+    capitalised(&spoken(&parts.join(", ")))
+}
+
+impl Question {
+    pub fn kind(&self) -> Kind {
+        match self.task {
+            Task::Name { .. } => Kind::Name,
+            Task::Find { .. } => Kind::Find,
+            Task::Triplet { .. } => Kind::Triplet,
+            Task::Cvs { .. } => Kind::Cvs,
+        }
+    }
+
+    /// The structure, instrument or criterion that it tests. This gives the answer away.
+    pub fn topic(&self) -> String {
+        match &self.task {
+            Task::Name { structure, .. } | Task::Find { structure } => structure.clone(),
+            Task::Triplet { answer, .. } => format!("{} at work", capitalised(&spoken(&answer[0]))),
+            Task::Cvs { criterion, .. } => criterion_title(criterion),
+        }
+    }
+
+    pub fn is_right(&self, response: &Response) -> bool {
+        match (&self.task, response) {
+            (Task::Name { answer, .. }, Response::Option(chosen)) => chosen == answer,
+            (Task::Find { structure }, Response::Tap { hit, .. }) => hit.as_ref() == Some(structure),
+            (Task::Triplet { answer, .. }, Response::Triplet(chosen)) => chosen == answer,
+            (Task::Cvs { votes, .. }, Response::Verdict { achieved, .. }) => *achieved == votes.majority(),
+            _ => false,
+        }
+    }
+
+    /// Whether each answered check that has a definite label was right.
+    pub fn graded_checks(&self, response: &Response) -> BTreeMap<String, bool> {
+        let (Task::Cvs { checks: labels, .. }, Response::Verdict { checks, .. }) = (&self.task, response) else {
+            return BTreeMap::new();
+        };
+        let definite = labels.iter().filter(|(_, label)| **label != CheckAnswer::Uncertain);
+        definite.filter_map(|(id, label)| Some((id.clone(), checks.get(id)? == label))).collect()
+    }
+
+    pub fn truth_text(&self) -> String {
+        match &self.task {
+            Task::Name { options, answer, structure, .. } => match options.get(*answer) {
+                Some(option) if crate::protocol::choice::is_catch_all(option) => format!("{option} ({structure})"),
+                option => option.unwrap_or(structure).clone(),
+            },
+            Task::Find { structure } => structure.clone(),
+            Task::Triplet { answer, .. } => triplet_text(answer),
+            Task::Cvs { votes, .. } => verdict_text(votes.majority()),
+        }
+    }
+
+    pub fn response_text(&self, response: &Response) -> String {
+        match (response, &self.task) {
+            (Response::Option(at), Task::Name { options, .. }) => options.get(*at).cloned().unwrap_or_default(),
+            (Response::Option(_), _) => String::new(),
+            (Response::Tap { hit, .. }, _) => hit.clone().unwrap_or_else(|| "Unlabelled tissue".to_owned()),
+            (Response::Triplet(parts), _) => triplet_text(parts),
+            (Response::Verdict { achieved, .. }, _) => verdict_text(*achieved),
+        }
+    }
+}

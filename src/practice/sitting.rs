@@ -1,0 +1,129 @@
+//! One study session or exam: its questions and the answers so far. Times are milliseconds since 1970.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Question, Response};
+use crate::bundle::Bundle;
+use crate::hash::Sha256Hex;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Feedback after each answer.
+    Study,
+    /// Feedback at the end, and an unanswered question is wrong.
+    Exam,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    Guess,
+    Likely,
+    Certain,
+}
+
+impl Confidence {
+    pub const ALL: [Self; 3] = [Self::Guess, Self::Likely, Self::Certain];
+
+    pub fn title(self) -> &'static str {
+        ["Guessing", "Fairly sure", "Certain"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub response: Response,
+    pub confidence: Confidence,
+    pub at: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sitting {
+    /// Letters, digits, `-` and `_`.
+    pub id: String,
+    /// The id of the bundle that holds its frames.
+    pub bundle: String,
+    pub bundle_title: String,
+    #[serde(default)]
+    pub synthetic: bool,
+    pub mode: Mode,
+    /// True when the critical view is judged check by check.
+    #[serde(default)]
+    pub guided: bool,
+    pub started: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limit_seconds: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub finished: Option<u64>,
+    pub questions: Vec<Question>,
+    /// The answers to the first questions, in their order.
+    #[serde(default)]
+    pub answers: Vec<Answer>,
+}
+
+impl Sitting {
+    pub fn new(learner: &str, bundle: &Bundle, mode: Mode, questions: Vec<Question>, now: u64) -> Self {
+        Self {
+            id: Sha256Hex::of_fields([learner, &bundle.id, &now.to_string()]).short().to_owned(),
+            bundle: bundle.id.clone(),
+            bundle_title: bundle.title.clone(),
+            synthetic: bundle.synthetic,
+            mode,
+            guided: false,
+            started: now,
+            limit_seconds: None,
+            finished: None,
+            questions,
+            answers: Vec::new(),
+        }
+    }
+
+    pub fn deadline(&self) -> Option<u64> {
+        self.limit_seconds.map(|seconds| self.started.saturating_add(u64::from(seconds) * 1000))
+    }
+
+    /// Answers the question at `index`. Only the next one can be answered, and none after the deadline.
+    pub fn answer(&mut self, index: usize, response: Response, confidence: Confidence, now: u64) {
+        self.expire(now);
+        if self.finished.is_none() && index == self.answers.len() && index < self.questions.len() {
+            self.answers.push(Answer { response, confidence, at: now });
+            if self.answers.len() == self.questions.len() {
+                self.finish(now);
+            }
+        }
+    }
+
+    pub fn finish(&mut self, now: u64) {
+        self.finished = self.finished.or(Some(now));
+    }
+
+    /// Ends an exam whose time is up.
+    pub fn expire(&mut self, now: u64) {
+        if let Some(deadline) = self.deadline().filter(|&deadline| now >= deadline) {
+            self.finish(deadline);
+        }
+    }
+
+    /// False for an exam under way, whose answers must not show in any score or schedule yet.
+    pub fn is_revealed(&self) -> bool {
+        self.mode == Mode::Study || self.finished.is_some()
+    }
+
+    /// The questions that count, each with its answer and whether that was right.
+    pub fn marked(&self) -> impl Iterator<Item = (&Question, Option<&Answer>, bool)> {
+        let counted = match self.mode {
+            Mode::Study => self.answers.len(),
+            Mode::Exam => self.finished.map_or(0, |_| self.questions.len()),
+        };
+        self.questions.iter().take(counted).enumerate().map(|(at, question)| {
+            let answer = self.answers.get(at);
+            (question, answer, answer.is_some_and(|answer| question.is_right(&answer.response)))
+        })
+    }
+
+    /// Equal for two sittings with the same questions in the same order.
+    pub fn paper(&self) -> String {
+        Sha256Hex::of_fields(self.questions.iter().map(|question| &question.id)).short().to_owned()
+    }
+}

@@ -1,0 +1,172 @@
+//! Learners and their results, as versioned files among the library's documents.
+//!
+//! | Key | Holds |
+//! |---|---|
+//! | `profile/<learner>` | A learner of this device |
+//! | `history/<learner>-<sitting>` | One of their sittings, so that an answer rewrites nothing else |
+//! | `class/<learner>-<sitting>` | One sitting from a result file that was opened |
+
+use serde::{Deserialize, Serialize};
+
+use super::{Sitting, Task};
+use crate::format::{Format, is_plain_id, to_json};
+use crate::library::Library;
+
+pub const PROFILE: Format = Format { name: "trocar-profile", version: 1 };
+pub const RESULTS: Format = Format { name: "trocar-practice", version: 1 };
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Learner {
+    /// Letters, digits, `-` and `_`. It tells two learners of one name apart.
+    pub id: String,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    pub learner: Learner,
+    /// When it was last chosen, in milliseconds since 1970. The latest is the current one.
+    pub chosen: u64,
+}
+
+/// Some or all of one learner's sittings.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Results {
+    pub learner: Learner,
+    pub sittings: Vec<Sitting>,
+}
+
+fn write<T: Serialize>(format: Format, content: &T) -> String {
+    #[derive(Serialize)]
+    struct File<'a, T> {
+        format: &'static str,
+        version: u32,
+        #[serde(flatten)]
+        content: &'a T,
+    }
+    to_json(&File { format: format.name, version: format.version, content })
+}
+
+impl Profile {
+    pub fn read(text: &str) -> Result<Self, String> {
+        PROFILE.read(text).map_err(|error| error.to_string())
+    }
+
+    pub fn write(&self) -> String {
+        write(PROFILE, self)
+    }
+}
+
+impl Results {
+    pub fn read(text: &str) -> Result<Self, String> {
+        let results: Self = RESULTS.read(text).map_err(|error| error.to_string())?;
+        if !is_plain_id(&results.learner.id) || !results.sittings.iter().all(|sitting| is_plain_id(&sitting.id)) {
+            return Err("an id is 1 to 100 letters, digits, hyphens and underscores".to_owned());
+        }
+        let is_unkeyed = |task: &Task| matches!(task, Task::Name { options, answer, .. } if *answer >= options.len());
+        let is_broken = |sitting: &&Sitting| {
+            sitting.answers.len() > sitting.questions.len() || sitting.questions.iter().any(|it| is_unkeyed(&it.task))
+        };
+        match results.sittings.iter().find(is_broken) {
+            Some(sitting) => Err(format!("sitting “{}”: its answers do not fit its questions", sitting.id)),
+            None => Ok(results),
+        }
+    }
+
+    pub fn write(&self) -> String {
+        write(RESULTS, self)
+    }
+}
+
+fn under<'a>(library: &'a Library, prefix: &'a str) -> impl Iterator<Item = (&'a String, &'a str)> {
+    let from = library.documents.range(prefix.to_owned()..);
+    from.take_while(move |(key, _)| key.starts_with(prefix)).map(|(key, text)| (key, &**text))
+}
+
+fn put(library: &mut Library, shelf: &str, learner: &Learner, sitting: &Sitting) {
+    let results = Results { learner: learner.clone(), sittings: vec![sitting.clone()] };
+    library.documents.insert(format!("{shelf}/{}-{}", learner.id, sitting.id), results.write().into());
+}
+
+/// The learners of this device, the current one first.
+pub fn profiles(library: &Library) -> Vec<Profile> {
+    let mut profiles: Vec<Profile> = under(library, "profile/").filter_map(|(_, text)| Profile::read(text).ok()).collect();
+    profiles.sort_by_key(|profile| std::cmp::Reverse(profile.chosen));
+    profiles
+}
+
+/// Adds or renames a learner, and makes them the current one even if the clock has gone back.
+pub fn choose(library: &mut Library, learner: Learner, now: u64) {
+    let chosen = profiles(library).first().map_or(now, |latest| now.max(latest.chosen.saturating_add(1)));
+    library.documents.insert(format!("profile/{}", learner.id), Profile { learner, chosen }.write().into());
+}
+
+pub fn remove_profile(library: &mut Library, learner: &str) {
+    for sitting in history(library, learner) {
+        library.documents.remove(&format!("history/{learner}-{}", sitting.id));
+    }
+    library.documents.remove(&format!("profile/{learner}"));
+}
+
+pub fn save(library: &mut Library, learner: &Learner, sitting: &Sitting) {
+    put(library, "history", learner, sitting);
+}
+
+/// A learner's sittings, oldest first.
+pub fn history(library: &Library, learner: &str) -> Vec<Sitting> {
+    let prefix = format!("history/{learner}-");
+    let files = under(library, &prefix).filter_map(|(_, text)| Results::read(text).ok());
+    let mut sittings: Vec<Sitting> = files.filter(|file| file.learner.id == learner).flat_map(|file| file.sittings).collect();
+    sittings.sort_by_key(|sitting| sitting.started);
+    sittings
+}
+
+/// Why each stored file that cannot be read is being passed over. It stays stored.
+pub fn unreadable(library: &Library) -> Vec<String> {
+    let profiles = under(library, "profile/").filter_map(|(_, text)| Profile::read(text).err());
+    let results = under(library, "history/").chain(under(library, "class/"));
+    profiles.chain(results.filter_map(|(_, text)| Results::read(text).err())).collect()
+}
+
+/// Of two copies of a sitting, the one that got further stays.
+pub fn add_to_class(library: &mut Library, results: &Results) {
+    let extent = |sitting: &Sitting| (sitting.answers.len(), sitting.finished.is_some());
+    for sitting in &results.sittings {
+        let known = library.documents.get(&format!("class/{}-{}", results.learner.id, sitting.id));
+        let known = known.and_then(|text| Results::read(text).ok()?.sittings.pop());
+        if known.is_none_or(|known| extent(&known) <= extent(sitting)) {
+            put(library, "class", &results.learner, sitting);
+        }
+    }
+}
+
+/// The opened result files, gathered by learner and in order of name. Each learner's sittings are oldest first.
+pub fn class(library: &Library) -> Vec<Results> {
+    let mut files: Vec<Results> = under(library, "class/").filter_map(|(_, text)| Results::read(text).ok()).collect();
+    files.sort_by_key(|file| file.sittings.first().map(|sitting| sitting.started));
+    let mut class: Vec<Results> = Vec::new();
+    for file in files {
+        match class.iter_mut().find(|known| known.learner.id == file.learner.id) {
+            Some(known) => {
+                known.learner = file.learner;
+                known.sittings.extend(file.sittings);
+            }
+            None => class.push(file),
+        }
+    }
+    class.sort_by_key(|results| results.learner.name.to_lowercase());
+    class
+}
+
+pub fn clear_class(library: &mut Library) {
+    library.documents.retain(|key, _| !key.starts_with("class/"));
+}
+
+/// Makes a result file a profile of this device, as when a learner changes phones. Sittings here already stay.
+pub fn adopt(library: &mut Library, results: &Results, now: u64) {
+    let known = history(library, &results.learner.id);
+    for sitting in results.sittings.iter().filter(|sitting| known.iter().all(|known| known.id != sitting.id)) {
+        save(library, &results.learner, sitting);
+    }
+    choose(library, results.learner.clone(), now);
+}
