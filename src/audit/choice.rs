@@ -33,7 +33,8 @@ type Flagged = Vec<(usize, String)>;
 pub fn audit(bundle: &Bundle, set: &str) -> Vec<ChoiceFinding> {
     let items: Vec<_> = bundle.choices.iter().enumerate().filter(|(_, item)| item.set == set).collect();
     let table = Names::new(&bundle.synonyms);
-    let labels: HashSet<&String> = items.iter().flat_map(|(_, item)| item.options.iter().chain(&item.structure)).collect();
+    let labels: HashSet<&String> =
+        items.iter().flat_map(|(_, item)| item.options.iter().chain(&item.structure)).collect();
     let names = labels.into_iter().map(|name| (name.as_str(), (table.key(name), table.parts(name)))).collect();
     let scope = Scope { bundle, items, names };
     let checks = [
@@ -75,7 +76,8 @@ fn finding(
         columns: vec![column.to_owned(), "Questions".to_owned()],
         rows: rows.into_iter().map(|(row, count)| vec![row.to_owned(), grouped(count)]).collect(),
     };
-    let summary = format!("{} {} {rest}.", counted(flagged.len(), "question"), agreeing(flagged.len(), verb[0], verb[1]));
+    let summary =
+        format!("{} {} {rest}.", counted(flagged.len(), "question"), agreeing(flagged.len(), verb[0], verb[1]));
     let questions = flagged.iter().map(|(at, _)| *at).collect();
     ChoiceFinding { slug, severity, title, summary, questions, table: (!column.is_empty()).then_some(table) }
 }
@@ -125,13 +127,17 @@ impl<'a> Scope<'a> {
     }
 
     fn repeated_options(&self) -> ChoiceFinding {
-        let repeats = |item: &ChoiceItem, option: &str| item.options.iter().filter(|o| fold(o) == fold(option)).count() > 1;
-        let flagged = self.flag(|item| item.options.iter().find(|option| repeats(item, option)).map(|option| fold(option)));
+        let repeats =
+            |item: &ChoiceItem, option: &str| item.options.iter().filter(|o| fold(o) == fold(option)).count() > 1;
+        let flagged =
+            self.flag(|item| item.options.iter().find(|option| repeats(item, option)).map(|option| fold(option)));
         let keyed = self.items.iter().filter(|(_, item)| repeats(item, &item.options[item.answer])).count();
-        let check = ("repeated-options", "Repeated options", if keyed > 0 { Severity::Fault } else { Severity::Caution });
+        let check =
+            ("repeated-options", "Repeated options", if keyed > 0 { Severity::Fault } else { Severity::Caution });
         let mut found = finding(check, flagged, ["repeats", "repeat"], "an option", "Option");
         if keyed > 0 {
-            found.summary += &format!(" In {} it is the right one, and only one of its letters counts.", grouped(keyed));
+            found.summary +=
+                &format!(" In {} it is the right one, and only one of its letters counts.", grouped(keyed));
         }
         found
     }
@@ -158,7 +164,13 @@ impl<'a> Scope<'a> {
             Some(both(rival, structure))
         });
         let rest = "as wrong a structure that the same frame is labelled with elsewhere";
-        finding(("two-structures", "One frame, two answers", Severity::Fault), flagged, ["marks", "mark"], rest, "Labels")
+        finding(
+            ("two-structures", "One frame, two answers", Severity::Fault),
+            flagged,
+            ["marks", "mark"],
+            rest,
+            "Labels",
+        )
     }
 
     fn blank_frames(&self) -> ChoiceFinding {
@@ -185,7 +197,13 @@ impl<'a> Scope<'a> {
             let content = identity(&item.frame, &item.cue, &item.question, &item.options, item.answer);
             (!seen.insert(content)).then(String::new)
         });
-        finding(("duplicates", "Repeated questions", Severity::Note), flagged, ["repeats", "repeat"], "an earlier one", "")
+        finding(
+            ("duplicates", "Repeated questions", Severity::Note),
+            flagged,
+            ["repeats", "repeat"],
+            "an earlier one",
+            "",
+        )
     }
 
     fn letters(&self) -> ChoiceFinding {

@@ -73,14 +73,21 @@ pub fn run_report(run: &Arc<Run>) -> String {
 pub fn bundle_report(bundle: &Bundle) -> String {
     let mut text = String::new();
     for (name, size) in sets(bundle) {
-        let askable = bundle.choices.iter().filter(|item| item.set == name && picture_for(bundle, item).is_ok()).count();
+        let askable =
+            bundle.choices.iter().filter(|item| item.set == name && picture_for(bundle, item).is_ok()).count();
         let (title, questions) = (set::title(&name), counted(size, "choice question"));
         let _ = writeln!(text, "\n{title}: {questions}, of which {} can be asked with their image", grouped(askable));
         if askable < size && bundle.id == NEUROABENCH {
             let _ = writeln!(text, "  {HOW_TO_GET_IMAGES}");
         }
         for finding in audit(bundle, &name) {
-            let _ = writeln!(text, "  [{}] {}: {}", finding.severity.title().to_lowercase(), finding.title, finding.summary);
+            let _ = writeln!(
+                text,
+                "  [{}] {}: {}",
+                finding.severity.title().to_lowercase(),
+                finding.title,
+                finding.summary
+            );
             if let Some(table) = finding.table {
                 let rows: Vec<_> = std::iter::once(table.columns).chain(table.rows.into_iter().take(LISTED)).collect();
                 columns(&rows).lines().for_each(|line| _ = writeln!(text, "      {line}"));

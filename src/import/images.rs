@@ -166,7 +166,8 @@ fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef
         let names: Vec<Vec<String>> = bundle.frames.keys().map(|name| parts(name)).collect();
         let paths = Paths::new(&names);
         let bare = bundle.frames.iter().filter(|(_, frame)| frame.image.is_none());
-        let plain: Vec<_> = bare.filter_map(|(name, _)| Some((name.clone(), None, find(name, Some(&paths))?))).collect();
+        let plain: Vec<_> =
+            bare.filter_map(|(name, _)| Some((name.clone(), None, find(name, Some(&paths))?))).collect();
         let cues: HashSet<_> =
             bundle.pairs.iter().filter_map(|item| Some((&item.frame, item.cue.image.as_ref()?))).collect();
         let drawn: Vec<_> = cues

@@ -21,7 +21,8 @@ const TINT: [u8; 3] = [0, 200, 150];
 pub fn misses<'a>(sittings: impl IntoIterator<Item = &'a Sitting>) -> Vec<(&'a Sitting, &'a Question)> {
     let mut cards = HashSet::new();
     let marked = sittings.into_iter().flat_map(|sitting| sitting.marked().map(move |marked| (sitting, marked)));
-    let missed = marked.filter(|(_, (question, answer, right))| answer.is_some() && !right && cards.insert(&question.card));
+    let missed =
+        marked.filter(|(_, (question, answer, right))| answer.is_some() && !right && cards.insert(&question.card));
     missed.map(|(sitting, (question, ..))| (sitting, question)).collect()
 }
 

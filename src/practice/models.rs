@@ -29,7 +29,11 @@ type Marks = HashMap<String, bool>;
 type Wanted<'a> = HashMap<&'a str, &'a Question>;
 
 /// The runs of a bundle that answered any of these questions with the image, those that answered most first.
-pub fn contenders<'a>(library: &Library, bundle: &str, questions: impl IntoIterator<Item = &'a Question>) -> Vec<Contender> {
+pub fn contenders<'a>(
+    library: &Library,
+    bundle: &str,
+    questions: impl IntoIterator<Item = &'a Question>,
+) -> Vec<Contender> {
     let wanted: Wanted = questions.into_iter().map(|question| (&*question.id, question)).collect();
     let mut contenders = Vec::new();
     for run in library.runs_of(bundle) {
@@ -53,7 +57,8 @@ pub fn contenders<'a>(library: &Library, bundle: &str, questions: impl IntoItera
 fn of_choices(run: &Arc<Run>) -> Vec<(String, Marks)> {
     let sheet = choice::Sheet::new(run);
     let marks = |mode: Mode| {
-        let marks = sheet.lines.iter().filter_map(|line| Some((choice_id(&sheet.asked(line).item), line.credit(mode)?)));
+        let marks =
+            sheet.lines.iter().filter_map(|line| Some((choice_id(&sheet.asked(line).item), line.credit(mode)?)));
         (mode.title().to_lowercase(), marks.collect())
     };
     [Mode::Original, Mode::Reasoned].into_iter().filter(|mode| sheet.modes.contains(mode)).map(marks).collect()

@@ -23,7 +23,8 @@ impl Schedule {
     /// A card joins at its first miss. From then on a right answer is rated by the learner's confidence.
     pub fn of<'a>(sittings: impl IntoIterator<Item = &'a Sitting>) -> Self {
         let marked = sittings.into_iter().flat_map(Sitting::marked);
-        let mut answers: Vec<_> = marked.filter_map(|(question, answer, right)| Some((answer?, question, right))).collect();
+        let mut answers: Vec<_> =
+            marked.filter_map(|(question, answer, right)| Some((answer?, question, right))).collect();
         answers.sort_by_key(|(answer, ..)| answer.at);
 
         let fsrs = FSRS::new(Parameters::default());
@@ -38,7 +39,8 @@ impl Schedule {
                 Confidence::Certain => Rating::Easy,
             };
             let at = DateTime::from_timestamp_millis(answer.at.min(LAST_TIME) as i64).unwrap_or_default();
-            let card = cards.entry(&question.card).or_insert_with(|| Card { due: at, last_review: at, ..Card::default() });
+            let card =
+                cards.entry(&question.card).or_insert_with(|| Card { due: at, last_review: at, ..Card::default() });
             *card = fsrs.next(card.clone(), at, rating).card;
         }
         let due = cards.into_iter().map(|(id, card)| (id.clone(), card.due.timestamp_millis() as u64)).collect();

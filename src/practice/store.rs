@@ -90,7 +90,8 @@ fn put(library: &mut Library, shelf: &str, learner: &Learner, sitting: &Sitting)
 
 /// The learners of this device, the current one first.
 pub fn profiles(library: &Library) -> Vec<Profile> {
-    let mut profiles: Vec<Profile> = under(library, "profile/").filter_map(|(_, text)| Profile::read(text).ok()).collect();
+    let mut profiles: Vec<Profile> =
+        under(library, "profile/").filter_map(|(_, text)| Profile::read(text).ok()).collect();
     profiles.sort_by_key(|profile| std::cmp::Reverse(profile.chosen));
     profiles
 }
@@ -116,9 +117,18 @@ pub fn save(library: &mut Library, learner: &Learner, sitting: &Sitting) {
 pub fn history(library: &Library, learner: &str) -> Vec<Sitting> {
     let prefix = format!("history/{learner}-");
     let files = under(library, &prefix).filter_map(|(_, text)| Results::read(text).ok());
-    let mut sittings: Vec<Sitting> = files.filter(|file| file.learner.id == learner).flat_map(|file| file.sittings).collect();
+    let mut sittings: Vec<Sitting> =
+        files.filter(|file| file.learner.id == learner).flat_map(|file| file.sittings).collect();
     sittings.sort_by_key(|sitting| sitting.started);
     sittings
+}
+
+/// One sitting of this device, and whose it is.
+pub fn sitting(library: &Library, id: &str) -> Option<(Learner, Sitting)> {
+    let files = under(library, "history/").filter(|(key, _)| key.ends_with(id));
+    files.filter_map(|(_, text)| Results::read(text).ok()).find_map(|Results { learner, sittings }| {
+        Some((learner, sittings.into_iter().find(|sitting| sitting.id == id)?))
+    })
 }
 
 /// Why each stored file that cannot be read is being passed over. It stays stored.

@@ -49,7 +49,8 @@ pub fn read_table(_path: &str, table: &Table) -> Option<Result<Found, Problem>> 
     if rows::recognises(table) {
         return Some(rows::read(table).map(|rows| Found(Content::Questions(rows))));
     }
-    let is_known = |column: &str| rows::IMAGE.iter().chain(&rows::STRUCTURE).chain(&rows::VIDEO).any(|it| *it == column);
+    let is_known =
+        |column: &str| rows::IMAGE.iter().chain(&rows::STRUCTURE).chain(&rows::VIDEO).any(|it| *it == column);
     let is_labels = table.has(&rows::IMAGE) && table.has(&rows::STRUCTURE) && table.rows[0].columns().all(is_known);
     is_labels.then(|| read_labels(table).map(|rows| Found(Content::Labels(rows))))
 }

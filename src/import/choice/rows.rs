@@ -69,7 +69,8 @@ impl Rows {
             item.frame.rsplit('/').nth(up).filter(|name| !name.is_empty()).map(str::to_owned)
         };
         let named = || self.items.iter().filter(|item| !is_catch_all(&item.options[item.answer]));
-        let filed = named().filter(|item| folder(item, 1).is_some_and(|it| fold(&it) == fold(&item.options[item.answer])));
+        let filed =
+            named().filter(|item| folder(item, 1).is_some_and(|it| fold(&it) == fold(&item.options[item.answer])));
         self.is_filed_by_answer = 2 * filed.count() > named().count();
         for item in &mut self.items {
             let keyed = Some(item.options[item.answer].clone()).filter(|option| !is_catch_all(option));
@@ -90,7 +91,9 @@ fn after_letter(text: &str, index: usize) -> Option<&str> {
 
 fn options(row: &Row) -> Result<Vec<String>, Problem> {
     let listed: Vec<String> = match row.value(&OPTIONS) {
-        Some(Value::Array(list)) => list.iter().map(|it| it.as_str().map_or_else(|| it.to_string(), Into::into)).collect(),
+        Some(Value::Array(list)) => {
+            list.iter().map(|it| it.as_str().map_or_else(|| it.to_string(), Into::into)).collect()
+        }
         _ => row.required(&OPTIONS)?.split(['\t', '\n']).filter(|it| !it.trim().is_empty()).map(Into::into).collect(),
     };
     if !(2..=MAX_OPTIONS).contains(&listed.len()) {

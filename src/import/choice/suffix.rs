@@ -34,7 +34,8 @@ impl<'a> Paths<'a> {
         let namesakes = self.by_stem.get(frame[0].as_str())?;
         let is_safe = || {
             // Only the dropped folder may stand above the match, and it must not be another frame's.
-            let is_rooted = image.len() <= length + 1 && image.get(length).is_none_or(|it| !self.folders.contains(&**it));
+            let is_rooted =
+                image.len() <= length + 1 && image.get(length).is_none_or(|it| !self.folders.contains(&**it));
             let is_alone = |other: &&[String]| shared(other, image) < length || shared(other, frame) >= TELLING_PARTS;
             frame.len() >= TELLING_PARTS && is_rooted && namesakes.iter().all(is_alone)
         };

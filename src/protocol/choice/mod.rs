@@ -182,8 +182,10 @@ impl ChoicePlan {
 
     /// One call per turn. None depends on an earlier reply, and identical requests repeat a key.
     pub fn calls<'a>(&self, _responder: &str, _reply: &dyn Fn(&CallKey) -> Option<&'a Reply>) -> Vec<Call> {
-        let call =
-            |turn: &Turn| Call { key: turn.call.clone(), prompt: Prompt::ask(turn.picture.as_ref(), turn.text.clone()) };
+        let call = |turn: &Turn| Call {
+            key: turn.call.clone(),
+            prompt: Prompt::ask(turn.picture.as_ref(), turn.text.clone()),
+        };
         self.turns().map(call).collect()
     }
 

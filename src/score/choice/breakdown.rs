@@ -39,7 +39,10 @@ impl Sheet {
         let mut groups: BTreeMap<&str, Vec<&Line>> = BTreeMap::new();
         self.lines.iter().for_each(|line| groups.entry(&line.structure).or_default().push(line));
         let score = |(structure, lines): (&str, Vec<&Line>)| {
-            Some(StructureScore { structure: structure.to_owned(), accuracy: sheet::accuracy(lines.into_iter(), mode)? })
+            Some(StructureScore {
+                structure: structure.to_owned(),
+                accuracy: sheet::accuracy(lines.into_iter(), mode)?,
+            })
         };
         let mut scores: Vec<StructureScore> = groups.into_iter().filter_map(score).collect();
         scores.sort_by_key(|score| Reverse(score.accuracy.n));
@@ -82,7 +85,8 @@ impl Sheet {
         let share = |letter: usize| {
             let is = |at: usize| f64::from(u8::from(at == letter));
             let chosen = interval::mean(replies.iter().map(|&(cluster, chosen, _)| (cluster, is(chosen))))?;
-            let bias = interval::mean(replies.iter().map(|&(cluster, chosen, keyed)| (cluster, is(chosen) - is(keyed))))?;
+            let bias =
+                interval::mean(replies.iter().map(|&(cluster, chosen, keyed)| (cluster, is(chosen) - is(keyed))))?;
             Some(LetterShare { letter, chosen, keyed: chosen.value - bias.value, bias })
         };
         (0..letters).filter_map(share).collect()

@@ -112,9 +112,9 @@ impl Sheet {
 
     /// The accuracy that uniform guessing is expected to get.
     pub fn chance(&self, mode: Mode) -> Option<f64> {
-        let chances = self.scored(mode).map(|(line, marked)| {
-            (self.asked(line).item.options.len() as f64).powi(-(marked.readings.len() as i32))
-        });
+        let chances = self
+            .scored(mode)
+            .map(|(line, marked)| (self.asked(line).item.options.len() as f64).powi(-(marked.readings.len() as i32)));
         let (count, sum) = chances.fold((0, 0.0), |(count, sum), chance| (count + 1, sum + chance));
         (count > 0).then(|| sum / f64::from(count))
     }

@@ -1,0 +1,71 @@
+//! Profiles, result files and the class table.
+
+use trocar::import::Level;
+use trocar::library::Library;
+use trocar::practice::class::{ClassTable, papers};
+use trocar::practice::store::{self, Learner, Profile, Results};
+use trocar::practice::summary::{Count, Summary};
+use trocar::practice::{Kind, Mode, pool, quiz};
+
+use super::practice::sat;
+use super::{PHANTOM, open_files};
+
+const RESULTS: &str = include_str!("../../fixtures/practice/results-v1.json");
+
+fn learner(id: &str) -> Learner {
+    Learner { id: id.to_owned(), name: format!("Learner {id}") }
+}
+
+#[test]
+fn version_1_files_still_open() {
+    let profile = Profile::read(include_str!("../../fixtures/practice/profile-v1.json")).unwrap();
+    let results = Results::read(RESULTS).unwrap();
+    assert_eq!(profile.learner, results.learner);
+    let marks: Vec<_> = results.sittings[0].marked().map(|(question, _, right)| (question.kind(), right)).collect();
+    assert_eq!(marks, [(Kind::Name, true), (Kind::Find, false), (Kind::Triplet, false), (Kind::Cvs, true)]);
+    assert_eq!(Summary::of(&results.sittings).checks, Count { right: 1, of: 2 });
+    assert_eq!(Results::read(&results.write()), Ok(results));
+}
+
+#[test]
+fn a_newer_or_broken_result_file_is_refused() {
+    for (from, to, cause) in
+        [("\"version\": 1", "\"version\": 2", "update Trocar"), ("\"answer\": 1", "\"answer\": 7", "do not fit")]
+    {
+        let opened = open_files(&[("results.json", RESULTS.replace(from, to).as_bytes())]);
+        assert!(opened.report.at(Level::Error).any(|note| note.text.contains(cause)), "{:?}", opened.report);
+        assert!(opened.library.documents.is_empty());
+    }
+}
+
+#[test]
+fn profiles_keep_separate_histories() {
+    let (mut library, sitting) = (Library::default(), Results::read(RESULTS).unwrap().sittings.remove(0));
+    for id in ["a", "a-b"] {
+        store::choose(&mut library, learner(id), 5);
+        store::save(&mut library, &learner(id), &sitting);
+    }
+    assert_eq!(store::profiles(&library)[0].learner, learner("a-b"));
+    assert_eq!(store::history(&library, "a").len(), 1);
+    store::remove_profile(&mut library, "a");
+    assert_eq!((store::history(&library, "a-b"), library.documents.len()), (vec![sitting], 2));
+}
+
+#[test]
+fn a_class_of_files_becomes_one_table() {
+    let questions = quiz::exam(&pool::questions(&PHANTOM), &Kind::ALL, 5, 0);
+    let file = |id: &str, marks: [bool; 5]| {
+        let sittings = vec![sat(Mode::Exam, &questions, &marks, 1), sat(Mode::Exam, &questions, &[true; 5], 2)];
+        Results { learner: learner(id), sittings }.write().into_bytes()
+    };
+    let (a, b) = (file("a", [true, true, true, false, false]), file("b", [true, true, false, false, true]));
+    let library = open_files(&[("a.json", &a), ("a again.json", &a), ("b.json", &b)]).library;
+    let class = store::class(&library);
+    let table = ClassTable::new(&library, &class, &papers(&class)[0]);
+    assert_eq!(table.learners.iter().map(|it| table.score(it).unwrap().value).collect::<Vec<_>>(), [0.6, 0.6]);
+    // sklearn.metrics.cohen_kappa_score([1, 1, 1, 0, 0], [1, 1, 0, 0, 1])
+    let kappa = ClassTable::agreement(&table.learners[0], &table.learners[1]).unwrap().kappa.unwrap();
+    assert!((kappa - 1.0 / 6.0).abs() < 1e-12);
+    assert_eq!((table.hardest()[0].0, table.hardest()[0].1), (&questions[3], Count { right: 0, of: 2 }));
+    assert!(table.csv().lines().nth(1).unwrap().ends_with(",1,1,1,0,0"));
+}

@@ -1,0 +1,77 @@
+//! The modes of a choice run, with scripted responders whose scores are known.
+
+use trocar::bundle::Bundle;
+use trocar::format::{read_run, write_run};
+use trocar::generate::choices::generate;
+use trocar::model::Reply;
+use trocar::protocol::choice::{Asking, ChoicePlan, Mode, letter};
+use trocar::run::Work;
+use trocar::score::Outcome;
+use trocar::score::choice::Sheet;
+
+use super::{PHANTOM, scripted};
+
+/// Fifty questions, ten keyed to each letter.
+fn quiz() -> Bundle {
+    let made = generate(&PHANTOM, 0).items;
+    let keyed = |at: usize| made.iter().filter(move |item| item.answer == at).take(10).cloned();
+    Bundle { choices: (0..5).flat_map(keyed).collect(), ..PHANTOM.clone() }
+}
+
+#[test]
+fn a_responder_that_always_says_b_shows_its_bias_and_fails_rotation() {
+    let sheet = Sheet::new(&scripted(&quiz(), &Mode::ALL, |_, _, _| Reply::finished("B")));
+    assert_eq!(sheet.accuracy(Mode::Original).unwrap().value, 0.2);
+    assert_eq!(sheet.accuracy(Mode::Rotated).unwrap().value, 0.0);
+    assert!((sheet.chance(Mode::Rotated).unwrap() - 1.0 / 625.0).abs() < 1e-12);
+    let share = &sheet.letter_shares(Mode::Original)[1];
+    assert_eq!((share.chosen.value, share.bias.value), (1.0, 0.8));
+    // B has precision 1/5 and recall 1, and the other four letters have neither.
+    let scores = sheet.scores(Mode::Original).map(|score| score.unwrap().value);
+    assert!((scores[1] - 0.04).abs() + (scores[2] - 0.2).abs() + (scores[3] - 1.0 / 15.0).abs() < 1e-12);
+    assert_eq!(sheet.confusions(Mode::Original).iter().map(|confusion| confusion.count).sum::<usize>(), 40);
+}
+
+#[test]
+fn a_responder_that_sees_is_right_in_every_rotation_and_not_without_the_image() {
+    let run = scripted(&quiz(), &Mode::ALL, |mode, turn, right| {
+        assert!(turn.text.contains("\nE: None of the above\n"));
+        assert_eq!(turn.picture.is_none(), mode == Mode::TextOnly);
+        Reply::finished(match mode {
+            Mode::TextOnly => "I cannot see an image.".to_owned(),
+            Mode::Reasoned => format!("A tubular structure runs across the view.\nAnswer: {}", letter(right)),
+            _ => letter(right).to_string(),
+        })
+    });
+    let sheet = Sheet::new(&run);
+    assert_eq!(Mode::ALL.map(|mode| sheet.accuracy(mode).unwrap().value), [1.0, 1.0, 0.0, 1.0]);
+    assert_eq!(sheet.zero_shot_minus(Mode::TextOnly).unwrap().estimate.value, 1.0);
+    // The first rotation is the zero-shot request, and is made once.
+    assert!(run.calls(Work::Answers).len() <= 50 * 6);
+    assert_eq!(read_run(&write_run(&run)).unwrap(), *run);
+}
+
+#[test]
+fn a_failed_rotation_makes_the_question_missing() {
+    let run = scripted(&quiz(), &[Mode::Rotated], |_, turn, right| match (turn.order[0], right) {
+        (3, 4) => Reply::failed("timed out"),
+        _ => Reply::finished(letter(right)),
+    });
+    let sheet = Sheet::new(&run);
+    assert_eq!((sheet.tally(Mode::Rotated).of(Outcome::Failed), sheet.tally(Mode::Rotated).floor()), (10, Some(0.8)));
+    assert_eq!(sheet.accuracy(Mode::Rotated).map(|it| (it.value, it.n)), Some((1.0, 40)));
+}
+
+#[test]
+fn without_images_only_text_only_can_be_asked() {
+    let mut bundle = quiz();
+    bundle.frames.values_mut().for_each(|frame| frame.image = None);
+    let plan = |modes| {
+        ChoicePlan::new(&bundle, Asking { responder: "any", set: "test", modes, looks: true, limit: Some(20), seed: 0 })
+    };
+    assert_eq!(plan(&[Mode::Original]).unaskable.values().sum::<usize>(), 50);
+    let mut blind = plan(&[Mode::TextOnly]);
+    assert_eq!((blind.questions.len(), blind.check()), (20, Ok(())));
+    blind.questions[0].modes.values_mut().for_each(|turns| turns[0].order[0] = 9);
+    assert!(blind.check().unwrap_err().contains("every option once"));
+}
