@@ -194,7 +194,7 @@ impl<'a> Scope<'a> {
     fn duplicates(&self) -> ChoiceFinding {
         let mut seen = HashSet::new();
         let flagged = self.flag(|item| {
-            let content = identity(&item.frame, &item.cue, &item.question, &item.options, item.answer);
+            let content = identity(item);
             (!seen.insert(content)).then(String::new)
         });
         finding(

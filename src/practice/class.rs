@@ -116,6 +116,13 @@ impl ClassTable {
         Agreement::of(first.marks.iter().filter_map(|(id, right)| Some((*right, *second.marks.get(id)?, 1.0))))
     }
 
+    /// The mean over the pairs of learners whose kappa is defined.
+    pub fn mean_kappa(&self) -> Option<f64> {
+        let pairs = self.learners.iter().enumerate().flat_map(|(at, a)| self.learners[..at].iter().map(move |b| (a, b)));
+        let kappas: Vec<f64> = pairs.filter_map(|(a, b)| Self::agreement(a, b)?.kappa).collect();
+        (!kappas.is_empty()).then(|| kappas.iter().sum::<f64>() / kappas.len() as f64)
+    }
+
     /// Each question with the learners' marks and their commonest wrong answer, most missed first.
     pub fn hardest(&self) -> Vec<(&Question, Count, Option<&str>)> {
         let mut rows: Vec<(&Question, Count, _)> = Vec::new();

@@ -54,7 +54,7 @@ fn hash<const N: usize>(fields: [&str; N]) -> String {
 }
 
 pub(super) fn choice_id(item: &ChoiceItem) -> String {
-    identity(&item.frame, &item.cue, &item.question, &item.options, item.answer).short().to_owned()
+    identity(item).short().to_owned()
 }
 
 /// The bundle's own choice questions and, unless some have been made, those that its regions give with seed 0.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::{CheckAnswer, Cue, Point, Votes};
+use crate::bundle::{CheckAnswer, ChoiceItem, Cue, Point, Votes};
 use crate::cue::Picture;
 use crate::text::{capitalised, spoken};
 
@@ -132,6 +132,13 @@ impl Question {
             Task::Triplet { answer, .. } => format!("{} at work", capitalised(&spoken(&answer[0]))),
             Task::Cvs { criterion, .. } => criterion_title(criterion),
         }
+    }
+
+    /// A naming question as an item of `set`, to put to a model.
+    pub fn to_choice(&self, set: &str) -> Option<ChoiceItem> {
+        let Task::Name { cue, options, answer, structure } = self.task.clone() else { return None };
+        let (id, frame, question) = (self.id.clone(), self.frame.clone(), self.prompt.clone());
+        Some(ChoiceItem { id, set: set.to_owned(), frame, cue, question, options, answer, structure: Some(structure) })
     }
 
     pub fn is_right(&self, response: &Response) -> bool {

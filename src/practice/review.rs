@@ -56,8 +56,8 @@ impl Schedule {
     }
 
     /// When each scheduled card that the pool can ask is due, soonest first.
-    pub fn times(&self, pool: &[Question]) -> Vec<u64> {
-        let cards: HashSet<&str> = pool.iter().map(|question| &*question.card).collect();
+    pub fn times<'a>(&self, pool: impl IntoIterator<Item = &'a Question>) -> Vec<u64> {
+        let cards: HashSet<&str> = pool.into_iter().map(|question| &*question.card).collect();
         let mut times: Vec<u64> = cards.into_iter().filter_map(|card| self.due(card)).collect();
         times.sort_unstable();
         times

@@ -112,8 +112,8 @@ fn ask(
 
     let (opening, end) = dice.pick(&WORDINGS)?;
     let question = format!("{opening} {}{end}", subject.phrase);
-    Some(ChoiceItem {
-        id: format!("{ID_PREFIX}{}", identity(subject.frame, &subject.cue, &question, &options, answer).short()),
+    let item = ChoiceItem {
+        id: String::new(),
         set: String::new(),
         frame: subject.frame.to_owned(),
         cue: subject.cue.clone(),
@@ -121,7 +121,8 @@ fn ask(
         options,
         answer,
         structure: Some(structure),
-    })
+    };
+    Some(ChoiceItem { id: format!("{ID_PREFIX}{}", identity(&item).short()), ..item })
 }
 
 /// Up to four structures that share no name with the truths or with each other. They are drawn as often as they

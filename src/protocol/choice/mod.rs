@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::subset::stratified;
-use crate::bundle::{Bundle, ChoiceItem, Cue};
+use crate::bundle::{Bundle, ChoiceItem};
 use crate::cue::{self, Picture, Unaskable};
 use crate::hash::{Dice, Sha256Hex};
 use crate::model::{Call, CallKey, Prompt, Reply};
@@ -29,7 +29,8 @@ pub fn is_catch_all(option: &str) -> bool {
 }
 
 /// Equal for two questions exactly when they show one frame and cue, and have the same words, options and key.
-pub fn identity(frame: &str, cue: &Cue, question: &str, options: &[String], answer: usize) -> Sha256Hex {
+pub fn identity(item: &ChoiceItem) -> Sha256Hex {
+    let ChoiceItem { frame, cue, question, options, answer, .. } = item;
     let head = [frame.to_owned(), crate::format::to_json(cue), fold(question), answer.to_string()];
     Sha256Hex::of_fields(head.into_iter().chain(options.iter().map(|option| fold(option))))
 }
@@ -123,8 +124,6 @@ pub struct Asking<'a> {
     pub responder: &'a str,
     pub set: &'a str,
     pub modes: &'a [Mode],
-    /// False for a baseline that never looks, which can be asked without the frames.
-    pub looks: bool,
     /// At most this many questions, shared among the structures in proportion.
     pub limit: Option<usize>,
     pub seed: u64,
@@ -146,7 +145,7 @@ pub fn sets(bundle: &Bundle) -> Vec<(String, usize)> {
 impl ChoicePlan {
     /// Plans the questions that can be asked in every mode, and counts the rest.
     pub fn new(bundle: &Bundle, asking: Asking<'_>) -> Self {
-        let needs_pictures = asking.looks && asking.modes.iter().any(|&mode| mode != Mode::TextOnly);
+        let needs_pictures = asking.modes.iter().any(|&mode| mode != Mode::TextOnly);
         let mut unaskable: BTreeMap<Unaskable, usize> = BTreeMap::new();
         let mut askable = Vec::new();
         for (at, item) in bundle.choices.iter().enumerate().filter(|(_, item)| item.set == asking.set) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use crate::bundle::ChoiceItem;
 use crate::generate::choices::Names;
-use crate::protocol::choice::{AskedChoice, Mode, Turn};
+use crate::protocol::choice::{AskedChoice, Mode, Turn, identity};
 use crate::reading::{answer_text, choice, is_refusal};
 use crate::run::Run;
 use crate::score::interval::{self, number_clusters};
@@ -95,6 +95,15 @@ impl Sheet {
 
     pub fn asked(&self, line: &Line) -> &AskedChoice {
         &self.run.choice().expect("a sheet with a line is of a choice run").questions[line.question]
+    }
+
+    /// True when the two runs have the same questions, in any order.
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        let identities = |sheet: &Self| {
+            let items = sheet.lines.iter().map(|line| &sheet.asked(line).item);
+            items.map(identity).collect::<std::collections::BTreeSet<_>>()
+        };
+        identities(self) == identities(other)
     }
 
     /// The lines that count in a mode's figures, each with its marks.

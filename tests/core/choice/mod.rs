@@ -49,7 +49,7 @@ fn open_files(files: &[(&str, &[u8])]) -> Opened {
 
 /// A run on the test set, in which `reply` gets each turn and the index of its right letter.
 fn scripted(bundle: &Bundle, modes: &[Mode], reply: impl Fn(Mode, &Turn, usize) -> Reply) -> Arc<Run> {
-    let asking = Asking { responder: "script", set: "test", modes, looks: true, limit: None, seed: 0 };
+    let asking = Asking { responder: "script", set: "test", modes, limit: None, seed: 0 };
     let plan = ChoicePlan::new(bundle, asking);
     let mut entries = Vec::new();
     for asked in &plan.questions {

@@ -73,7 +73,7 @@ fn a_request_does_not_depend_on_the_folder_or_the_key() {
     let mut bundle = (*library.bundles[0]).clone();
     let image = ImageRef { sha256: Sha256Hex::of("image"), width: 9, height: 9, blank: false };
     bundle.frames.values_mut().for_each(|frame| frame.image = Some(image.clone()));
-    let asking = Asking { responder: "any", set: "test", modes: &Mode::ALL, looks: true, limit: None, seed: 0 };
+    let asking = Asking { responder: "any", set: "test", modes: &Mode::ALL, limit: None, seed: 0 };
     let calls = ChoicePlan::new(&bundle, asking).calls("any", &|_| None);
     assert_eq!(calls.len(), 1079 * 7);
     let mut parts = calls.iter().flat_map(|call| &call.prompt.parts);

@@ -67,7 +67,7 @@ fn without_images_only_text_only_can_be_asked() {
     let mut bundle = quiz();
     bundle.frames.values_mut().for_each(|frame| frame.image = None);
     let plan = |modes| {
-        ChoicePlan::new(&bundle, Asking { responder: "any", set: "test", modes, looks: true, limit: Some(20), seed: 0 })
+        ChoicePlan::new(&bundle, Asking { responder: "any", set: "test", modes, limit: Some(20), seed: 0 })
     };
     assert_eq!(plan(&[Mode::Original]).unaskable.values().sum::<usize>(), 50);
     let mut blind = plan(&[Mode::TextOnly]);
