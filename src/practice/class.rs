@@ -118,7 +118,8 @@ impl ClassTable {
 
     /// The mean over the pairs of learners whose kappa is defined.
     pub fn mean_kappa(&self) -> Option<f64> {
-        let pairs = self.learners.iter().enumerate().flat_map(|(at, a)| self.learners[..at].iter().map(move |b| (a, b)));
+        let pairs =
+            self.learners.iter().enumerate().flat_map(|(at, a)| self.learners[..at].iter().map(move |b| (a, b)));
         let kappas: Vec<f64> = pairs.filter_map(|(a, b)| Self::agreement(a, b)?.kappa).collect();
         (!kappas.is_empty()).then(|| kappas.iter().sum::<f64>() / kappas.len() as f64)
     }

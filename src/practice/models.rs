@@ -8,9 +8,11 @@ use super::{Question, Task};
 use crate::bundle::{Bundle, CheckAnswer, task};
 use crate::library::Library;
 use crate::protocol::choice::Mode;
+use crate::protocol::cvs::criterion_key;
 use crate::protocol::paired::{Condition, PairKey};
 use crate::reading::yes_no;
 use crate::run::{Plan, Run};
+use crate::score::cvs::{Judgements, THRESHOLD};
 use crate::score::paired::{Rule, Scope, Sheet};
 use crate::score::{Outcome, choice};
 
@@ -71,8 +73,23 @@ fn mark_verdict(wanted: &Wanted, frame: &str, criterion: &str, achieved: Option<
     Some((question.id.clone(), achieved == Some(votes.majority())))
 }
 
-fn of_verdicts(_run: &Arc<Run>, _wanted: &Wanted) -> Vec<(String, Marks)> {
-    Vec::new()
+/// Each method's first repeat, since the learner too has one try.
+fn of_verdicts(run: &Arc<Run>, wanted: &Wanted) -> Vec<(String, Marks)> {
+    let Some(judgements) = Judgements::read(run) else { return Vec::new() };
+    let plan = judgements.plan();
+    let criteria: Vec<String> = plan.rubric.criteria.iter().map(|criterion| criterion_key(&criterion.id)).collect();
+    let mut ways = Vec::new();
+    for (method, repeats) in &judgements.methods {
+        let judged = plan.frames.iter().zip(repeats.first().into_iter().flatten());
+        let mut marks = Marks::new();
+        for (frame, judgement) in judged.filter(|(_, it)| it.fault.is_none_or(|fault| fault.credit().is_some())) {
+            marks.extend(criteria.iter().enumerate().filter_map(|(at, criterion)| {
+                mark_verdict(wanted, &frame.name, criterion, judgement.score(at).map(|score| score > THRESHOLD))
+            }));
+        }
+        ways.push((method.title().to_owned(), marks));
+    }
+    ways
 }
 
 /// Triplets in the less-biased wording that the learner read. SurgCheck keys a criterion yes when any rater said

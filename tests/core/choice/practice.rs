@@ -169,3 +169,12 @@ fn a_miss_becomes_one_anki_note_that_does_not_name_its_file() {
     assert!(fields[1].contains(&asked[0].prompt) && fields[2].contains(&asked[0].truth_text()));
     assert!(!note.contains(&painted.name));
 }
+
+#[test]
+fn a_cvs_run_stands_beside_the_learner_with_its_verdicts() {
+    let Some(library) = open_reference(&["endoscapes", "made/cvs-checks"]) else { return };
+    let pool = pool::questions(library.bundle("endoscapes").unwrap());
+    let marks = &contenders(&library, "endoscapes", &pool)[0].marks;
+    // Counted apart, from the first file's checks and the published weights.
+    assert_eq!((marks.values().filter(|&&right| right).count(), marks.len()), (28, 42));
+}

@@ -66,9 +66,8 @@ fn a_failed_rotation_makes_the_question_missing() {
 fn without_images_only_text_only_can_be_asked() {
     let mut bundle = quiz();
     bundle.frames.values_mut().for_each(|frame| frame.image = None);
-    let plan = |modes| {
-        ChoicePlan::new(&bundle, Asking { responder: "any", set: "test", modes, limit: Some(20), seed: 0 })
-    };
+    let plan =
+        |modes| ChoicePlan::new(&bundle, Asking { responder: "any", set: "test", modes, limit: Some(20), seed: 0 });
     assert_eq!(plan(&[Mode::Original]).unaskable.values().sum::<usize>(), 50);
     let mut blind = plan(&[Mode::TextOnly]);
     assert_eq!((blind.questions.len(), blind.check()), (20, Ok(())));
