@@ -133,6 +133,11 @@ pub fn read(table: &Table) -> Result<Vec<Labels>, Problem> {
     let columns = Columns::of(table).unwrap_or_default();
     let rows = voted_rows(table).map(|row| Ok((row, endoscapes_frame(row).unwrap_or_default(), columns.votes(row)?)));
     let rows: Vec<_> = rows.collect::<Result<_, Problem>>()?;
+    // A model's scores under these column names would otherwise replace the truth.
+    let is_thirds = |votes: &Votes| matches!(votes, Votes::Raters(_)) || (votes.share() * 3.0 + 0.02).fract() < 0.04;
+    if let Some((row, ..)) = rows.iter().find(|(.., votes)| !votes.values().all(is_thirds)) {
+        return Err(row.problem("its numbers are not means of Endoscapes' three raters, so they may be predictions"));
+    }
     refuse_conflicts(rows.iter().map(|(row, frame, votes)| (*row, endoscapes::frame_name(frame), votes)))?;
     Ok(rows.into_iter().map(|(_, frame, votes)| Labels { frame, votes, ..Labels::default() }).collect())
 }

@@ -40,7 +40,7 @@ pub fn read(document: &Value) -> Option<Result<Rubric, String>> {
             title: text(&document["rubric_version"], "Imported rubric"),
             procedure: text(&document["procedure"], &standard.procedure),
             criteria,
-            tuned_on: Vec::new(),
+            tuned_on: serde_json::from_value(document["tuned_on"].clone()).unwrap_or_default(),
         };
         rubric.check().map(|()| rubric)
     }))

@@ -40,6 +40,7 @@ pub fn write_authors_rubric(rubric: &Rubric) -> String {
         "rubric_version": rubric.title,
         "task": format!("Judge one frame from a {}", rubric.procedure),
         "procedure": rubric.procedure,
+        "tuned_on": rubric.tuned_on,
         "label_space": ["yes", "no", "uncertain"],
         "criteria": Map::from_iter(criteria),
         "label_type_definitions": Map::from_iter(kinds),

@@ -13,6 +13,7 @@ use crate::text::words;
 
 const REASONS: &[&str] = &["why", "reasons", "reason", "justification", "rationale", "explanation", "reasoning"];
 const ANSWERS: &[&str] = &["answer", "label", "verdict"];
+const CHECKS: &[&str] = &["checks", "rubric_labels"];
 const SCORES: &[&str] = &["scores", "score", "pred", "probabilities", "probability"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -99,12 +100,17 @@ fn gather<'a>(value: &'a Value, is_id: &dyn Fn(&str) -> Option<usize>, found: &m
 /// For each of `count` ids, the one value that `read` finds for it and the reason given.
 fn entries<T: PartialEq + Copy>(
     document: &Value,
+    asked_for: &[&str],
     count: usize,
     is_id: &dyn Fn(&str) -> Option<usize>,
     read: impl Fn(&Value) -> Option<T>,
 ) -> Option<Vec<(Option<T>, String)>> {
     let (mut found, mut reasons) = (Vec::new(), Vec::new());
-    gather(document, is_id, &mut found);
+    // Beside the field that was asked for, a map of confidences is no second opinion.
+    gather(field(document, asked_for).unwrap_or(document), is_id, &mut found);
+    if found.is_empty() {
+        gather(document, is_id, &mut found);
+    }
     field(document, REASONS).into_iter().for_each(|listed| gather(listed, is_id, &mut reasons));
     let mut entries = vec![(None, String::new()); count];
     let mut disputed = Vec::new();
@@ -130,7 +136,7 @@ pub fn checks(rubric: &Rubric, reply: &str) -> Option<Vec<Vec<Answered>>> {
         })
     };
     let read = |value: &Value| answer_of(field(value, ANSWERS).unwrap_or(value));
-    let mut all = entries(&document(reply)?, rubric.checks().count(), &is_id, read)?.into_iter();
+    let mut all = entries(&document(reply)?, CHECKS, rubric.checks().count(), &is_id, read)?.into_iter();
     let mut next = |count: usize| all.by_ref().take(count).map(|(answer, why)| Answered { answer, why }).collect();
     Some(rubric.criteria.iter().map(|criterion| next(criterion.checks.len())).collect())
 }
@@ -147,7 +153,7 @@ pub fn scores(rubric: &Rubric, reply: &str) -> Option<Vec<Scored>> {
         let score = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok())?;
         (0.0..=1.0).contains(&score).then_some(score + 0.0)
     };
-    let all = entries(&document(reply)?, rubric.criteria.len(), &|key| criterion_at(rubric, key), read)?;
+    let all = entries(&document(reply)?, SCORES, rubric.criteria.len(), &|key| criterion_at(rubric, key), read)?;
     Some(all.into_iter().map(|(score, why)| Scored { score, why }).collect())
 }
 

@@ -111,6 +111,16 @@ impl Criterion {
         (self.total_weight() - 1.0).abs() < 1e-6
     }
 
+    /// Changes the id, and the ids of the checks that are named after it.
+    pub fn rename(&mut self, id: &str) {
+        for check in &mut self.checks {
+            if let Some(number) = check.id.strip_prefix(&format!("{}-", self.id)) {
+                check.id = format!("{id}-{number}");
+            }
+        }
+        id.clone_into(&mut self.id);
+    }
+
     /// Scales the weights to add up to 1. Weights that are all 0 become equal.
     pub fn normalise(&mut self) {
         let (total, count) = (self.total_weight(), self.checks.len() as f64);

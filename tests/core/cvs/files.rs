@@ -76,6 +76,7 @@ fn any_table_maps_criteria_by_name() {
     let votes = &bundle.frames["x.png"].votes;
     assert_eq!(["C1", "C2", "C3"].map(|id| votes[id].share()), [1.0, 0.0, 0.5]);
     assert_eq!(votes["base_clear"], raters("01"));
+    assert!(note(&fresh(&[("t.csv", "image,c1\n170_25.jpg,0.7\n")]), Level::Error).contains("may be predictions"));
     assert!(note(&fresh(&[("t.csv", "image,c1\na.png,2\n")]), Level::Error).contains("row 2"));
     assert!(note(&fresh(&[("t.csv", "image,c1\na.png,1\na.png,0\n")]), Level::Error).contains("other votes"));
 }

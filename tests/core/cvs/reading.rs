@@ -33,7 +33,7 @@ fn nothing_is_guessed() {
     }
     let scores = reading::scores(
         &Rubric::standard(),
-        r#"{"reasons": {"C1": "Two."}, "scores": {"c1": 0.7, "cystic_plate": "0.2", "C2": 80}}"#,
+        r#"{"reasons": {"C1": "Two."}, "confidence": {"C1": 0.9}, "scores": {"c1": 0.7, "cystic_plate": "0.2", "C2": 80}}"#,
     )
     .unwrap();
     assert_eq!(scores.iter().map(|one| one.score).collect::<Vec<_>>(), [Some(0.7), None, Some(0.2)]);
