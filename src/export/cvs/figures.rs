@@ -58,6 +58,12 @@ struct Panel {
     curves: Vec<Vec<CurvePoint>>,
 }
 
+/// Steps before the first achieved frame have no area, and would draw a line down the axis.
+fn from_first_hit(mut curve: Vec<CurvePoint>) -> Vec<CurvePoint> {
+    curve.retain(|point| point.recall > 0.0);
+    curve
+}
+
 impl Curves {
     pub fn new(board: &Board, entrant: &Entrant, threshold: f64) -> Self {
         let (scores, chance) = (board.scores(entrant), board.chance());
@@ -66,7 +72,7 @@ impl Curves {
             Panel {
                 name: clipped(&criterion_name(criterion), 26) + &precision.unwrap_or_default(),
                 chance: chance.value(Target::Criterion(at)),
-                curves: scores.curves(at),
+                curves: scores.curves(at).into_iter().map(from_first_hit).collect(),
             }
         };
         Self {

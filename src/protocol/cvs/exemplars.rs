@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rubric;
 use super::plan::outside;
-use crate::bundle::{Bundle, CheckAnswer, Frame, ImageRef};
+use crate::bundle::{Bundle, CheckAnswer, Frame, ImageRef, set};
 use crate::format::is_plain_id;
 
 pub const MAX_EXEMPLARS: usize = 16;
@@ -128,7 +128,7 @@ pub struct Candidate {
 /// The frames that may serve as exemplars, the most typical first.
 ///
 /// A typical frame is one on which the raters agree, inside a stretch of video with the same labels.
-/// Frames whose checks are labelled already come before all others.
+/// Before that come frames outside the test split, which a later run may evaluate, and frames whose checks are labelled.
 pub fn candidates(bundle: &Bundle, rubric: &Rubric, evaluated: &BTreeSet<String>) -> Vec<Candidate> {
     let mut videos: HashMap<&str, Vec<(Option<u64>, &str, Pattern)>> = HashMap::new();
     for (name, frame) in &bundle.frames {
@@ -152,7 +152,10 @@ pub fn candidates(bundle: &Bundle, rubric: &Rubric, evaluated: &BTreeSet<String>
             frame: name.clone(),
             video: frame.video.clone(),
             pattern: pattern_of(rubric, frame)?,
-            merit: u32::from(is_labelled) * 1_000 + agreed as u32 * 16 + neighbours,
+            merit: u32::from(frame.split.as_deref() != Some(set::TEST)) * 2_000
+                + u32::from(is_labelled) * 1_000
+                + agreed as u32 * 16
+                + neighbours,
         })
     };
     let mut all: Vec<Candidate> = outside(bundle, evaluated).filter_map(candidate).collect();

@@ -146,7 +146,8 @@ impl CvsPlan {
             for (repeat, frame) in (0..repeats).flat_map(|repeat| self.frames.iter().map(move |frame| (repeat, frame)))
             {
                 for exchange in exchanges.of(method, repeat, frame, reply) {
-                    if seen.insert(exchange.key.clone()) {
+                    // A call that a recorded file lacks can never be made.
+                    if (self.script.is_some() || exchange.reply.is_some()) && seen.insert(exchange.key.clone()) {
                         calls.push(Call { prompt: exchanges.prompt(method, frame, &exchange), key: exchange.key });
                     }
                 }

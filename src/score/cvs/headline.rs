@@ -2,7 +2,7 @@
 
 use super::{Board, Entrant, Target};
 use crate::score::interval::FEW_CLUSTERS;
-use crate::score::{Estimate, percent, signed_points};
+use crate::score::{Estimate, percent};
 use crate::text::{counted, grouped};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,15 +11,19 @@ pub struct Headline {
     pub evidence: String,
 }
 
-/// A difference in words. It claims a direction only when the interval supports one.
-fn standing(difference: Estimate, rival: &str) -> String {
+/// A difference in words. It claims a direction only when the interval supports one, and clears `luck` for a lead.
+fn standing(difference: Estimate, luck: f64, rival: &str) -> Option<String> {
     let size = percent(difference.value.abs(), 1);
-    match difference.trusted() {
-        Some(range) if range.low > 0.0 => format!("{size} points above {rival}"),
-        Some(range) if range.high < 0.0 => format!("{size} points below {rival}"),
-        Some(_) => format!("not clearly different from {rival}"),
-        None => format!("{} points against {rival}, on too few videos to tell", signed_points(difference.value, 1)),
-    }
+    Some(match difference.trusted()? {
+        range if range.low > luck => format!("{size} points above {rival}"),
+        range if range.high < 0.0 => format!("{size} points below {rival}"),
+        _ => format!("not clearly different from {rival}"),
+    })
+}
+
+/// How far random scores without ties are expected to beat a constant score on this many frames.
+fn luck(frames: usize, chance: f64) -> f64 {
+    (1.0 - chance) * (2..=frames).map(|rank| 1.0 / rank as f64).sum::<f64>() / (frames.max(2) - 1) as f64
 }
 
 pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
@@ -48,14 +52,16 @@ pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
     let rated = rivals.filter_map(|other| Some((other, board.scores(other).value(Target::All)?)));
     if let Some((rival, _)) = rated.max_by(|a, b| a.1.total_cmp(&b.1))
         && let Some(lead) = scores.difference(&board.scores(rival), Target::All)
+        && let Some(standing) =
+            standing(lead, 0.0, &format!("the best method without checks ({})", rival.method.title()))
     {
-        evidence += &format!(
-            " It is {}.",
-            standing(lead, &format!("the best method without checks ({})", rival.method.title()))
-        );
+        evidence += &format!(" It is {standing}.");
     }
+    let level = value - gain.value;
+    let standing =
+        standing(gain, luck(n, level), "chance").unwrap_or_else(|| format!("where chance is {}", percent(level, 1)));
     Headline {
-        claim: format!("{name} reaches {} mean average precision, {}", percent(value, 1), standing(gain, "chance")),
+        claim: format!("{name} reaches {} mean average precision, {standing}", percent(value, 1)),
         evidence: crate::text::capitalised(&evidence),
     }
 }

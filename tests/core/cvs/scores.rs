@@ -60,6 +60,11 @@ fn the_made_runs_give_scikit_learns_figures() {
         assert!((board.scores(&board.entrants[0]).value(Target::All).unwrap() - value).abs() < 1e-9);
     }
     let board = board(run);
+    // `pred` is noise in these files. It beats a constant score by the little that any random ranking does.
+    let claims = [0, 1].map(|at| trocar::score::cvs::headline::headline(&board, &board.entrants[at]).claim);
+    assert!(
+        claims[0].ends_with("13.9 points above chance") && claims[1].ends_with("not clearly different from chance")
+    );
     let chance = [0, 1, 2].map(|at| percent(board.chance().value(Target::Criterion(at)).unwrap(), 1));
     assert_eq!((board.common().count(), chance), (791, ["19.5", "20.0", "43.6"].map(String::from)));
 }
