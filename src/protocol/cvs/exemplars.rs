@@ -130,10 +130,10 @@ pub struct Candidate {
 /// A typical frame is one on which the raters agree, inside a stretch of video with the same labels.
 /// Before that come frames outside the test split, which a later run may evaluate, and frames whose checks are labelled.
 pub fn candidates(bundle: &Bundle, rubric: &Rubric, evaluated: &BTreeSet<String>) -> Vec<Candidate> {
-    let mut videos: HashMap<&str, Vec<(Option<u64>, &str, Pattern)>> = HashMap::new();
+    let mut videos: HashMap<&str, Vec<_>> = HashMap::new();
     for (name, frame) in &bundle.frames {
         if let Some((video, pattern)) = frame.video.as_ref().zip(pattern_of(rubric, frame)) {
-            videos.entry(video).or_default().push((frame.number, name, pattern));
+            videos.entry(video).or_default().push((frame.number, name.as_str(), pattern));
         }
     }
     let mut alike_neighbours: HashMap<&str, u32> = HashMap::new();

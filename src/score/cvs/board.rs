@@ -172,7 +172,7 @@ impl Board {
     /// The method, with its run's name when there is more than one.
     pub fn name(&self, entrant: &Entrant) -> String {
         let method = entrant.method.title();
-        if self.has_several_runs() { format!("{method} · {}", entrant.judgements.run.name) } else { method.to_owned() }
+        if self.has_several_runs() { format!("{method} ({})", entrant.judgements.run.name) } else { method.to_owned() }
     }
 
     /// The entrant that results lead with: the first run's Sum-of-Checks, or the nearest thing to it.
