@@ -163,9 +163,9 @@ impl<'a> Scope<'a> {
             let rival = others.find(|other| wrong_options(item).any(|option| self.are_same(option, other)))?;
             Some(both(rival, structure))
         });
-        let rest = "as wrong a structure that the same frame is labelled with elsewhere";
+        let rest = "as wrong a structure that labels a frame of the same video and file name";
         finding(
-            ("two-structures", "One frame, two answers", Severity::Fault),
+            ("two-structures", "One frame, two answers", Severity::Caution),
             flagged,
             ["marks", "mark"],
             rest,
