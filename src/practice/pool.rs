@@ -13,7 +13,7 @@ use crate::import::endoscapes;
 use crate::protocol::choice::{identity, picture_for};
 use crate::text::{fold, split_instruction};
 
-/// A structure that covers less of the frame than this is too small for a finger.
+/// A structure that covers less of the frame than this is too small to recognise or to tap on a phone.
 const SMALLEST_TARGET: f64 = 0.002;
 const MOST_LABELS: usize = 8;
 
@@ -49,6 +49,10 @@ fn shown(frame: &Frame) -> Option<Picture> {
     frame.image.as_ref().filter(|image| !image.blank).map(Picture::plain)
 }
 
+fn is_speck(area: u64, picture: &Picture) -> bool {
+    (area as f64) < SMALLEST_TARGET * f64::from(picture.image.width) * f64::from(picture.image.height)
+}
+
 fn hash<const N: usize>(fields: [&str; N]) -> String {
     Sha256Hex::of_fields(fields).short().to_owned()
 }
@@ -68,6 +72,11 @@ fn naming(bundle: &Bundle, names: &Names) -> Vec<Question> {
     };
     let question = |item: &ChoiceItem| {
         let picture = picture_for(bundle, item).ok().filter(|_| !bundle.frames[&item.frame].is_blank())?;
+        let marked =
+            item.cue.target.as_ref().and_then(|target| cue::find_region(&bundle.frames[&item.frame], target).ok());
+        if marked.and_then(|region| region.mask.as_ref()).is_some_and(|mask| is_speck(mask.area(), &picture)) {
+            return None;
+        }
         let structure = names.standard(item.structure.as_ref().or(item.options.get(item.answer))?);
         let (video, file) = moment(bundle, &item.frame);
         let target = crate::format::to_json(&item.cue.target);
@@ -93,8 +102,7 @@ fn finding(name: &str, frame: &Frame, picture: &Picture, names: &Names) -> Vec<Q
         }
     }
     // A tap on a part that has only a box could not be credited.
-    let least = SMALLEST_TARGET * f64::from(picture.image.width) * f64::from(picture.image.height);
-    areas.retain(|structure, area| *area as f64 >= least && !unmasked.contains(structure));
+    areas.retain(|structure, area| !is_speck(*area, picture) && !unmasked.contains(structure));
     let question = |structure: String| {
         let id = hash(["find", name, &fold(&structure)]);
         Question {

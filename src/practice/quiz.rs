@@ -10,12 +10,20 @@ pub const MOST_QUESTIONS: usize = 100;
 
 /// A seeded set: the same pool and seed give the same questions.
 pub fn exam(pool: &[Question], kinds: &[Kind], count: usize, seed: u64) -> Vec<Question> {
-    take(mixed(pool, kinds, seed), count)
+    take(mixed(pool, kinds, &HashSet::new(), seed), count)
 }
 
-/// The reviews that are due, most overdue first; then cards never seen; then the rest.
-pub fn study(pool: &[Question], kinds: &[Kind], count: usize, schedule: &Schedule, now: u64) -> Vec<Question> {
-    let mut order = mixed(pool, kinds, now);
+/// The reviews that are due, most overdue first; then cards never seen; then the rest. Within a topic the
+/// questions with `preferred` ids come first, so that the learner meets those that models have answered.
+pub fn study(
+    pool: &[Question],
+    kinds: &[Kind],
+    count: usize,
+    schedule: &Schedule,
+    preferred: &HashSet<String>,
+    now: u64,
+) -> Vec<Question> {
+    let mut order = mixed(pool, kinds, preferred, now);
     order.sort_by_key(|question| match schedule.due(&question.card) {
         Some(due) if due <= now => (0, due),
         _ => (1 + u8::from(schedule.has_seen(&question.card)), 0),
@@ -30,7 +38,7 @@ pub fn study(pool: &[Question], kinds: &[Kind], count: usize, schedule: &Schedul
 
 /// Takes turns among the kinds and, within a kind, among its topics. The critical view is rarely achieved, so its
 /// two verdicts are separate topics, or "no" would always be a good answer.
-fn mixed<'a>(pool: &'a [Question], kinds: &[Kind], seed: u64) -> Vec<&'a Question> {
+fn mixed<'a>(pool: &'a [Question], kinds: &[Kind], preferred: &HashSet<String>, seed: u64) -> Vec<&'a Question> {
     let mut dice = Dice::for_purpose(seed, "quiz");
     let mut by_kind: BTreeMap<Kind, BTreeMap<(String, bool), Vec<&Question>>> = BTreeMap::new();
     for question in pool.iter().filter(|question| kinds.contains(&question.kind())) {
@@ -39,7 +47,10 @@ fn mixed<'a>(pool: &'a [Question], kinds: &[Kind], seed: u64) -> Vec<&'a Questio
     }
     let kinds = by_kind.into_values().map(|topics| {
         let mut topics: Vec<Vec<&Question>> = topics.into_values().collect();
-        topics.iter_mut().for_each(|questions| dice.shuffle(questions));
+        for questions in &mut topics {
+            dice.shuffle(questions);
+            questions.sort_by_key(|question| preferred.contains(&question.id));
+        }
         // Drawn at random and not in turn, so that the answers so far say nothing about the next.
         let mut order = Vec::new();
         while !topics.is_empty() {

@@ -2,7 +2,7 @@
 
 use super::Sheet;
 use crate::protocol::choice::Mode;
-use crate::score::{Estimate, percent};
+use crate::score::{Estimate, percent, signed_points};
 use crate::text::counted;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,7 +52,8 @@ fn against_zero_shot(sheet: &Sheet, mode: Mode) -> Option<Headline> {
     let claim = match loss.trusted() {
         Some(range) if range.low > 0.0 => format!("{change} costs {points} points"),
         Some(range) if range.high < 0.0 => format!("{change} gains {points} points"),
-        _ => format!("{change} makes no clear difference"),
+        Some(_) => format!("{change} makes no clear difference"),
+        None => format!("{change} moves accuracy by {} points", signed_points(-loss.value, 1)),
     };
     let evidence = format!("Zero-shot minus this mode is {} points. {}", percent(loss.value, 1), support(sheet, loss));
     Some(Headline { mode, claim, evidence })

@@ -74,8 +74,12 @@ fn a_miss_is_scheduled_by_fsrs_and_comes_back_first() {
     let mut history = vec![sat(Mode::Study, &asked, &[false, true], DAY)];
     let schedule = Schedule::of(&history);
     assert_eq!((schedule.due(&asked[0].card), schedule.due(&asked[1].card)), (Some(DAY + MINUTE), None));
-    let cards =
-        |now| quiz::study(&pool, &Kind::ALL, 10, &schedule, now).into_iter().map(|it| it.card).collect::<Vec<_>>();
+    let cards = |now| {
+        quiz::study(&pool, &Kind::ALL, 10, &schedule, &HashSet::new(), now)
+            .into_iter()
+            .map(|it| it.card)
+            .collect::<Vec<_>>()
+    };
     assert!(!cards(DAY + 1).contains(&asked[0].card));
     assert_eq!(cards(DAY + MINUTE)[0], asked[0].card);
     assert!(!cards(DAY + MINUTE).contains(&asked[1].card));
