@@ -133,12 +133,7 @@ fn a_run_stands_beside_the_learner_only_on_identical_questions() {
 
 #[test]
 fn real_frames_give_every_kind_and_teach_only_majorities() {
-    let paths = [
-        "endoscapes",
-        "surgcheck/SurgCheck_annotations.zip",
-        "surgcheck/frames",
-        "surgcheck/predictions/qwen-finetuned",
-    ];
+    let paths = ["endoscapes", "surgcheck/SurgCheck_annotations.zip", "surgcheck/frames", "surgcheck/predictions"];
     let Some(library) = open_reference(&paths) else { return };
     let bundle = library.bundle("endoscapes").unwrap();
     let pool = pool::questions(bundle);
@@ -149,7 +144,10 @@ fn real_frames_give_every_kind_and_teach_only_majorities() {
         pool.iter().filter(|it| matches!(&it.task, Task::Cvs { votes, .. } if *votes == lone_yes)).collect();
     assert!(!disputed.is_empty() && disputed.iter().all(|question| question.truth_text() == "Not achieved"));
 
-    let model = &contenders(&library, "endoscapes", &pool)[0];
+    let models = contenders(&library, "endoscapes", &pool);
+    // Every run but the judged one answered the test set, whatever its row order and layout.
+    assert_eq!(models.iter().filter(|model| model.marks.len() >= 100).count(), 4);
+    let model = models.iter().find(|model| model.name == "qwen-finetuned").unwrap();
     let answered = |kind| pool.iter().filter(|it| it.kind() == kind && model.marks.contains_key(&it.id)).count();
     assert!(answered(Kind::Triplet) >= 5 && answered(Kind::Cvs) >= 100 && answered(Kind::Find) == 0);
     // This model always says no. SurgCheck's key marks that wrong when one rater said yes; the majority does not.
