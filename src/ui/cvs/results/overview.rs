@@ -1,0 +1,153 @@
+//! What surrounds the tabs: the runs, the opening sentence, cautions, controls and exports.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::{Lens, checks, frames, method_select, methods, threshold, timeline, weights};
+use crate::browser::files;
+use crate::export::{file_stem, rows};
+use crate::format;
+use crate::protocol::cvs::LabelRule;
+use crate::run::{Run, Work};
+use crate::score::cvs::headline::{Headline, cautions, headline};
+use crate::score::cvs::{self, Board, Entrant, THRESHOLD};
+use crate::ui::cvs::NEW_RUN;
+use crate::ui::route::Route;
+use crate::ui::widgets::{Tabs, afresh, badge, name_tab, run_badges, select};
+
+const TABS: [(&str, &str); 6] = [
+    ("methods", "Methods"),
+    ("threshold", "False “safe”"),
+    ("checks", "Checks"),
+    ("weights", "Weights"),
+    ("timeline", "Timeline"),
+    ("frames", "Frames"),
+];
+/// What belongs to one tab, and is dropped on leaving it.
+const TAB_PARAMS: &[&str] = &["show", "check", "said", "video", "page", "of"];
+
+pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) -> AnyView {
+    let (app, board, named) = (lens.app, lens.board(), lens.app.param("tab"));
+    let tab = Memo::new(move |_| {
+        named.get().filter(|name| TABS.iter().any(|(tab, _)| tab == name)).unwrap_or_else(|| TABS[0].0.to_owned())
+    });
+    let title = runs.iter().map(|run| &*run.name).collect::<Vec<_>>().join(", ");
+    let stem = StoredValue::new(file_stem(&title));
+    let runs = StoredValue::new(runs);
+    let save_figures = move |_| {
+        let csv = rows::csv(&cvs::board_measurements(&lens.board(), lens.threshold.get()));
+        files::save(&format!("{}.csv", stem.get_value()), csv.as_bytes());
+    };
+    let save_answers = move |_| {
+        let records: Vec<_> = runs.read_value().iter().flat_map(cvs::answer_records).collect();
+        files::save(&format!("{}.jsonl", stem.get_value()), rows::json_lines(&records).as_bytes());
+    };
+    let save_runs = move |_| {
+        runs.read_value().iter().for_each(|run| {
+            files::save(&format!("{}.run.json", file_stem(&run.name)), format::write_run(run).as_bytes())
+        })
+    };
+    let lead = move || {
+        let Headline { claim, evidence } = headline(&lens.board(), &lens.entrant());
+        view! { <div class="headline"><h1>{claim}</h1><p class="lede">{evidence}</p></div> }
+    };
+    let can_be_asked =
+        |id: &String| app.library.read_untracked().bundle(id).is_some_and(|bundle| !bundle.cvs.is_empty());
+    let bundle = runs.read_value()[0].bundle.clone().filter(can_be_asked);
+    name_tab(&title);
+    let chips = runs
+        .read_value()
+        .iter()
+        .map(|run| view! { <span class="chip"><b class="clip">{run.name.clone()}</b>{run_badges(run)}</span> })
+        .collect_view();
+    view! {
+        <div class="row run-chips">{chips}{comparison(lens, &runs.read_value())}</div>
+        {lead}
+        {notices(&board)}
+        {controls(lens, tab)}
+        <Tabs options=TABS.iter().map(|(tab, title)| (tab.to_string(), title.to_string())).collect() current=tab resets=TAB_PARAMS />
+        {afresh(move || (tab.get(), lens.chosen.get()), move |(tab, _)| match tab.as_str() {
+            "threshold" => threshold::tab(lens),
+            "checks" => checks::tab(lens),
+            "weights" => weights::tab(lens),
+            "timeline" => timeline::tab(lens),
+            "frames" => frames::tab(lens),
+            _ => methods::tab(lens, figures.get()),
+        })}
+        <div class="row cvs-exports">
+            <button on:click=save_figures>"Export CSV"</button>
+            <button on:click=save_answers>"Export answers"</button>
+            <button on:click=save_runs>"Save the run"</button>
+            {bundle.map(|id| view! { <a class="button" href=Route::to(NEW_RUN).with("bundle", id).href()>"New run"</a> })}
+        </div>
+    }
+    .into_any()
+}
+
+/// The cautions, folded away beyond the first few, and the way to finish a run that has calls left.
+fn notices(board: &Board) -> Option<AnyView> {
+    const SHOWN: usize = 3;
+    let mut notes = cautions(board);
+    let rest = notes.split_off(notes.len().min(SHOWN));
+    let lines = |notes: Vec<String>| notes.into_iter().map(|note| view! { <p>{note}</p> }).collect_view();
+    let can_go_on = |entrant: &&Entrant| {
+        entrant.judgements.run.endpoint(Work::Answers).is_some()
+            && entrant.faults().keys().any(|fault| fault.credit().is_none())
+    };
+    let mut unfinished: Vec<String> =
+        board.entrants.iter().filter(can_go_on).map(|entrant| entrant.judgements.run.id.clone()).collect();
+    unfinished.dedup();
+    let finish = (!unfinished.is_empty()).then(|| Route::to("run").with_list("runs", &unfinished).href());
+    let more = (!rest.is_empty()).then(|| format!("{} more", rest.len()));
+    (!notes.is_empty()).then(|| {
+        view! {
+            <section class="notice caution" aria-label="Cautions">
+                {lines(notes)}
+                {more.map(|more| view! { <details><summary>{more}</summary>{lines(rest)}</details> })}
+                {finish.map(|href| view! { <a href=href>"Resume, or retry the missing calls"</a> })}
+            </section>
+        }
+        .into_any()
+    })
+}
+
+fn controls(lens: Lens, tab: Memo<String>) -> AnyView {
+    let app = lens.app;
+    let rules = LabelRule::ALL.iter().map(|rule| (rule.slug().to_owned(), rule.title().to_owned())).collect();
+    // The threshold's own tab marks it beside the slider.
+    let moved = move || {
+        Some(lens.threshold.get())
+            .filter(|&value| value != THRESHOLD && ["timeline", "frames"].contains(&tab.read().as_str()))
+    };
+    view! {
+        <div class="row end">
+            {method_select(lens)}
+            {select("Achieved according to", rules, lens.board().rule.slug().to_owned(), move |rule| app.go(app.here().with("labels", rule)))}
+            {move || moved().map(|value| badge(format!("Threshold {value}: tuned on the evaluated frames"), "caution"))}
+        </div>
+    }
+    .into_any()
+}
+
+/// Adds another run on the same benchmark to the board, or takes it off.
+fn comparison(lens: Lens, runs: &[Arc<Run>]) -> Option<AnyView> {
+    let app = lens.app;
+    let ids: Vec<String> = runs.iter().map(|run| run.id.clone()).collect();
+    let library = app.library.get_untracked();
+    let siblings =
+        library.runs.iter().filter(|run| run.cvs().is_some() && run.bundle == runs[0].bundle && run.id != ids[0]);
+    let toggles: Vec<_> = siblings
+        .map(|run| (run.id.clone(), format!("{} {}", if ids.contains(&run.id) { "Remove" } else { "Add" }, run.name)))
+        .collect();
+    let toggle = move |id: String| {
+        let mut ids = ids.clone();
+        match ids.iter().position(|known| *known == id) {
+            Some(at) => _ = ids.remove(at),
+            None => ids.push(id),
+        }
+        app.go(app.here().with_list("runs", &ids));
+    };
+    let options = [vec![(String::new(), "Compare with…".to_owned())], toggles].concat();
+    (options.len() > 1).then(|| select("Compare with", options, String::new(), toggle))
+}
