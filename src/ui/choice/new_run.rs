@@ -1,0 +1,165 @@
+//! The form that sets up a run of choice questions: a benchmark's, or exactly those that a learner answered.
+
+use std::collections::HashSet;
+
+use leptos::prelude::*;
+
+use super::questions::missing_images;
+use crate::bundle::{Bundle, set};
+use crate::model::baseline::BaselineKind;
+use crate::model::{Call, Responder};
+use crate::practice::store;
+use crate::protocol::choice::{Asking, ChoicePlan, Mode, picture_for, sets};
+use crate::run::{Entry, Plan};
+use crate::text::{counted, grouped};
+use crate::ui::app::{App, Shared, use_app};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::route::Route;
+use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, number_field, select, synthetic_badge};
+
+const PRACTICE_SET: &str = "practice";
+
+pub fn page() -> AnyView {
+    let app = use_app();
+    let (named, sitting, draft) = (app.bundle_in("bundle"), app.param("sitting"), EndpointDraft::new(app));
+    afresh(
+        move || (named.get(), sitting.get()),
+        move |(bundle, sitting)| {
+            let Some(mut bundle) = bundle else { return not_here("benchmark") };
+            if let Some((_, sitting)) = sitting.and_then(|id| app.library.with(|library| store::sitting(library, &id)))
+            {
+                let choices = sitting.marked().filter_map(|(question, ..)| question.to_choice(PRACTICE_SET)).collect();
+                bundle = Shared::new(Bundle { choices, ..Bundle::clone(&bundle) });
+            }
+            if bundle.choices.is_empty() {
+                let href = Route::to("benchmark").with("bundle", &bundle.id).with("tab", "make-choices").href();
+                return view! { <Empty title="This benchmark has no choice questions"><a href=href>"Make some from its labels"</a> "."</Empty> }.into_any();
+            }
+            form(app, bundle, draft)
+        },
+    )
+}
+
+fn distinct_calls(plan: &ChoicePlan) -> Vec<Call> {
+    let mut seen = HashSet::new();
+    plan.calls("", &|_| None).into_iter().filter(|call| seen.insert(call.key.clone())).collect()
+}
+
+fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
+    let (sets, synthetic) = (sets(&bundle), bundle.synthetic);
+    let back = match app.here().get("sitting") {
+        Some(id) => ("Your results".to_owned(), Route::to("practice-result").with("sitting", id).href()),
+        None => (bundle.title.clone(), Route::to("benchmark").with("bundle", &bundle.id).with("tab", "choices").href()),
+    };
+    let has_images = bundle.choices.iter().any(|item| picture_for(&bundle, item).is_ok());
+    let bundle = StoredValue::new(bundle);
+    let (chosen_set, limit, seed) = (RwSignal::new(sets[0].0.clone()), RwSignal::new(None), RwSignal::new(None));
+    let modes = RwSignal::new(if has_images { vec![Mode::Original, Mode::TextOnly] } else { vec![Mode::TextOnly] });
+    let (reuses, problem) = (RwSignal::new(true), RwSignal::new(None::<String>));
+    let plan_for = move |responder: &str| {
+        let (limit, seed) = (limit.get().map(|limit| limit as usize), seed.get().unwrap_or(0));
+        ChoicePlan::new(
+            &bundle.read_value(),
+            Asking { responder, set: &chosen_set.get(), modes: &modes.get(), limit, seed },
+        )
+    };
+    let preview = Memo::new(move |_| Shared::new(plan_for("")));
+    let known = Memo::new(move |_| {
+        let (responder, library) = (Responder::Endpoint(draft.endpoint().ok()?), app.library.get());
+        library
+            .runs
+            .iter()
+            .any(|run| run.responder == responder)
+            .then(|| library.known_replies(&distinct_calls(&plan_for(&responder.identity()))))
+    });
+    let start = move |event: web_sys::SubmitEvent| {
+        event.prevent_default();
+        let earlier = known.get().filter(|_| reuses.get()).unwrap_or_default();
+        match draft.confirm() {
+            Ok(endpoint) => {
+                let (name, responder) = (endpoint.model.clone(), Responder::Endpoint(endpoint));
+                let plan = Plan::Choice(plan_for(&responder.identity()));
+                let mut run = app.new_run(&name, &bundle.read_value(), responder, plan);
+                run.log.extend(earlier);
+                app.launch(vec![run]);
+            }
+            Err(cause) => problem.set(Some(cause)),
+        }
+    };
+    let guess = move |_| {
+        let responder = Responder::Baseline(BaselineKind::Random);
+        let plan = plan_for(&responder.identity());
+        let log =
+            plan.turns().map(|turn| Entry::Reply { call: turn.call.clone(), reply: turn.random_reply() }).collect();
+        let run = crate::run::Run {
+            log,
+            ..app.new_run(BaselineKind::Random.title(), &bundle.read_value(), responder, Plan::Choice(plan))
+        };
+        let results = Route::to("choice-results").with("runs", &run.id);
+        app.change(|library| library.put_run(run));
+        app.go(results);
+    };
+    let mode = move |mode: Mode| {
+        let label = view! { <b>{mode.title()}</b> " " <span class="soft">{mode.description()}</span> };
+        checkbox(label, Signal::derive(move || modes.read().contains(&mode)), move |ticked| {
+            modes.update(|chosen| {
+                *chosen = Mode::ALL
+                    .into_iter()
+                    .filter(|other| if *other == mode { ticked } else { chosen.contains(other) })
+                    .collect()
+            });
+        })
+    };
+    let reuse = move || {
+        let count = known.with(|known| known.as_ref().map(Vec::len).filter(|&count| count > 0))?;
+        let label = format!(
+            "Reuse {} from earlier runs. Untick this if the model behind the name has changed.",
+            counted(count, "stored reply")
+        );
+        Some(checkbox(label, reuses, move |ticked| reuses.set(ticked)))
+    };
+    let is_empty = move || preview.get().questions.is_empty();
+    let set_options =
+        sets.iter().map(|(name, size)| (name.clone(), format!("{} ({})", set::title(name), grouped(*size)))).collect();
+    view! {
+        <PageHead title="Ask choice questions" back=back>{synthetic_badge(synthetic)}</PageHead>
+        <form class="two-up" on:submit=start>
+            <section class="card stack">
+                <h2>"Questions"</h2>
+                <div class="row end">
+                    {select("Set", set_options, chosen_set, move |name| chosen_set.set(name))}
+                    {number_field("Questions at most", "All", 1..=10_000_000, limit)}
+                    {number_field("Seed", "0", 0..=u32::MAX.into(), seed)}
+                </div>
+                <fieldset class="stack tight"><legend>"Modes"</legend>{Mode::ALL.map(mode).into_iter().collect_view()}</fieldset>
+                {move || missing_images(&bundle.read_value(), &chosen_set.get())}
+            </section>
+            <section class="card stack">
+                <h2>"Model"</h2>
+                <EndpointFields draft=draft sends="frames and questions" />
+                {move || summary(&preview.get())}
+                {reuse}
+                {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+                <div class="row">
+                    <button class="primary" type="submit" disabled=is_empty>"Start the run"</button>
+                    <button type="button" disabled=is_empty on:click=guess>"Run the random baseline instead"</button>
+                </div>
+            </section>
+        </form>
+    }
+    .into_any()
+}
+
+fn summary(plan: &ChoicePlan) -> AnyView {
+    let headline = match plan.questions.len() {
+        0 => "Nothing can be asked with these choices.".to_owned(),
+        count => {
+            format!("{}, in {}.", counted(count, "question"), counted(distinct_calls(plan).len(), "distinct request"))
+        }
+    };
+    let reasons = plan
+        .unaskable
+        .iter()
+        .map(|(reason, &count)| view! { <li>{format!("{} left out: {reason}.", counted(count, "question"))}</li> });
+    view! { <div class="notice plan" role="status"><b>{headline}</b><ul class="small">{reasons.collect_view()}</ul></div> }.into_any()
+}

@@ -1,0 +1,28 @@
+//! Practice: the start page, the quiz, its results, progress over time, exams and the class table.
+
+mod asking;
+mod class;
+mod exam;
+mod frames;
+mod home;
+mod learners;
+mod progress;
+mod quiz;
+mod result;
+mod reveal;
+mod shared;
+
+use leptos::prelude::*;
+
+/// The page of this name, if it is one of this module's.
+pub fn page(name: &str) -> Option<AnyView> {
+    Some(match name {
+        "practice" => home::page(),
+        "quiz" => quiz::page(),
+        "practice-result" => result::page(),
+        "practice-progress" => progress::page(),
+        "exam" => exam::page(),
+        "class" => class::page(),
+        _ => return None,
+    })
+}
