@@ -7,6 +7,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::bundle::Bundle;
+use crate::library::Waiting;
 use crate::run::Run;
 
 pub const MANIFEST_NAME: &str = "trocar.json";
@@ -20,6 +21,7 @@ pub struct Format {
 
 pub const BUNDLE: Format = Format { name: "trocar-bundle", version: 1 };
 pub const RUN: Format = Format { name: "trocar-run", version: 1 };
+pub const WAITING: Format = Format { name: "trocar-waiting", version: 1 };
 
 /// The manifest of a Trocar bundle.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -95,4 +97,28 @@ pub fn read_run(text: &str) -> Result<Run, FormatError> {
 /// True for an id that is safe in a URL, a list and a file name.
 pub fn is_plain_id(id: &str) -> bool {
     (1..=100).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}
+
+#[derive(Serialize, Deserialize)]
+struct WaitingFile<'a> {
+    format: String,
+    version: u32,
+    waiting: Cow<'a, Waiting>,
+}
+
+pub fn write_waiting(waiting: &Waiting) -> String {
+    to_json(&WaitingFile { format: WAITING.name.to_owned(), version: WAITING.version, waiting: Cow::Borrowed(waiting) })
+}
+
+pub fn read_waiting(text: &str) -> Result<Waiting, FormatError> {
+    Ok(WAITING.read::<WaitingFile<'_>>(text)?.waiting.into_owned())
+}
+
+/// The published JSON Schemas, by file name.
+pub fn schemas() -> [(&'static str, String); 2] {
+    let text = |schema: schemars::Schema| format!("{:#}\n", schema.to_value());
+    [
+        ("bundle.schema.json", text(schemars::schema_for!(Manifest<'_>))),
+        ("run.schema.json", text(schemars::schema_for!(RunFile<'_>))),
+    ]
 }

@@ -3,7 +3,10 @@
 //! Everything but `browser`, `render` and `ui` builds natively; `docs/architecture.md` has the map.
 
 pub mod audit;
+#[cfg(target_arch = "wasm32")]
+pub mod browser;
 pub mod bundle;
+pub mod catalogue;
 pub mod cue;
 pub mod export;
 pub mod format;
@@ -19,4 +22,7 @@ pub mod reading;
 pub mod render;
 pub mod run;
 pub mod score;
+pub mod settings;
 pub mod text;
+#[cfg(target_arch = "wasm32")]
+pub mod ui;

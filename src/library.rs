@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::bundle::{Bundle, ImageRef};
 use crate::hash::Sha256Hex;
-use crate::model::{RecordedFile, Responder};
-use crate::run::{Run, Work};
+use crate::model::{Call, RecordedFile, Reply, Responder};
+use crate::run::{Entry, Run, Work};
 
 /// Cloning is cheap, and a changed bundle or run is a new `Arc`, so changes are found by pointer.
 #[derive(Clone, Debug, Default)]
@@ -84,6 +84,28 @@ impl Library {
             .unwrap_or_default()
     }
 
+    /// Finished replies that other runs hold for these calls, as entries to log in place of calling.
+    pub fn known_replies(&self, calls: &[Call]) -> Vec<Entry> {
+        let known = |call: &Call| {
+            let reply =
+                self.runs.iter().find_map(|run| run.log.reply(&call.key).filter(|reply| reply.ending.is_finished()))?;
+            Some(Entry::Reply { call: call.key.clone(), reply: Reply { usage: None, ..reply.clone() } })
+        };
+        calls.iter().filter_map(known).collect()
+    }
+
+    /// Makes here the changes that lead from `before` to `after`, and leaves alone what changed here meanwhile.
+    pub fn follow(&mut self, before: &Self, after: &Self) {
+        follow(&mut self.bundles, &before.bundles, &after.bundles, |bundle| &bundle.id);
+        follow(&mut self.runs, &before.runs, &after.runs, |run| &run.id);
+        if !Arc::ptr_eq(&before.waiting, &after.waiting) {
+            self.waiting = after.waiting.clone();
+        }
+        self.documents.retain(|key, _| after.documents.contains_key(key) || !before.documents.contains_key(key));
+        let changed = after.documents.iter().filter(|(key, text)| before.documents.get(*key) != Some(text));
+        self.documents.extend(changed.map(|(key, text)| (key.clone(), text.clone())));
+    }
+
     /// The hashes of the stored files that something here still refers to.
     pub fn files_in_use(&self) -> HashSet<Sha256Hex> {
         let images = self.bundles.iter().flat_map(|bundle| bundle.images()).chain(self.waiting.images.values());
@@ -98,5 +120,16 @@ impl Library {
             }
         }
         used
+    }
+}
+
+fn follow<T>(own: &mut Vec<Arc<T>>, before: &[Arc<T>], after: &[Arc<T>], id: fn(&T) -> &str) {
+    let holds = |list: &[Arc<T>], item: &T| list.iter().any(|other| id(other) == id(item));
+    own.retain(|item| holds(after, item) || !holds(before, item));
+    for item in after.iter().filter(|item| before.iter().all(|old| !Arc::ptr_eq(old, item))) {
+        match own.iter_mut().find(|known| id(known) == id(item)) {
+            Some(known) => *known = item.clone(),
+            None => own.push(item.clone()),
+        }
     }
 }

@@ -59,6 +59,12 @@ impl Bundle {
         sets
     }
 
+    /// The tasks of its pairs, in table order.
+    pub fn tasks(&self) -> Vec<String> {
+        let tasks: std::collections::BTreeSet<_> = self.pairs.iter().map(|item| task::order(&item.task)).collect();
+        tasks.into_iter().map(|(_, name)| name.to_owned()).collect()
+    }
+
     pub fn video_of(&self, frame: &str) -> Option<&str> {
         self.frames.get(frame)?.video.as_deref()
     }

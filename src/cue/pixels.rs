@@ -11,7 +11,7 @@ use crate::hash::Sha256Hex;
 
 /// The largest image that is opened: above 8K video and most phone photographs.
 pub const MAX_PIXELS: u64 = 64_000_000;
-/// With no chroma subsampling, this keeps a 4 px red line red.
+/// With no chroma subsampling, this keeps a thin red line red.
 const JPEG_QUALITY: u8 = 95;
 /// An image whose channels each vary by no more than this shows nothing.
 const BLANK_RANGE: u8 = 12;

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use log::{AnswerKey, Entry, Log};
 
 use crate::bundle::{Bundle, Synonyms};
-use crate::model::{Call, CallKey, Ending, Responder};
+use crate::model::{Call, CallKey, Ending, Endpoint, Responder};
 use crate::protocol::choice::ChoicePlan;
 use crate::protocol::cvs::CvsPlan;
 use crate::protocol::judge::Judge;
@@ -45,6 +45,7 @@ pub struct Run {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[expect(clippy::large_enum_variant, reason = "a plan always sits behind an Arc")]
 pub enum Plan {
     Paired(PairedPlan),
     Cvs(CvsPlan),
@@ -82,6 +83,15 @@ impl Run {
             responder,
             plan: Arc::new(plan),
             log: Log::default(),
+        }
+    }
+
+    /// The endpoint that this work calls, if it calls one.
+    pub fn endpoint(&self, work: Work) -> Option<&Endpoint> {
+        match (work, &self.responder) {
+            (Work::Answers, Responder::Endpoint(endpoint)) => Some(endpoint),
+            (Work::Answers, _) => None,
+            (Work::Verdicts, _) => self.log.judge().map(|judge| &judge.endpoint),
         }
     }
 
@@ -147,9 +157,26 @@ impl Run {
 
     /// The call that has `judge` grade one answer; `None` when there is no finished reply to grade.
     pub fn verdict_call(&self, judge: &Judge, pair: &AskedPair, asked: &Asked) -> Option<Call> {
+        Some(judge.call(&asked.question, &pair.reference, self.gradable(asked)?))
+    }
+
+    /// How many calls a judge would need: one for each distinct question, reference and reply.
+    pub fn distinct_replies(&self) -> usize {
+        let sides = self
+            .paired()
+            .into_iter()
+            .flat_map(|plan| &plan.pairs)
+            .flat_map(|pair| pair.sides.values().map(move |asked| (pair, asked)));
+        sides
+            .filter_map(|(pair, asked)| Some((&asked.question, &pair.reference, self.gradable(asked)?)))
+            .collect::<HashSet<_>>()
+            .len()
+    }
+
+    /// The answer in a finished reply, unless it is empty.
+    pub fn gradable(&self, asked: &Asked) -> Option<&str> {
         let reply = self.log.reply(&asked.call).filter(|reply| reply.ending.is_finished())?;
-        let answer = Some(answer_text(&reply.text)).filter(|answer| !answer.is_empty())?;
-        Some(judge.call(&asked.question, &pair.reference, answer))
+        Some(answer_text(&reply.text)).filter(|answer| !answer.is_empty())
     }
 
     /// True when a judge has been set, or verdicts came with the replies.

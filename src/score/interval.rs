@@ -13,7 +13,7 @@ use crate::hash::Dice;
 pub const RESAMPLES: usize = 2_000;
 /// With fewer videos than this an interval is shown with a caution, and supports no verdict.
 pub const FEW_CLUSTERS: usize = 8;
-const SEED: u64 = 0x0074_726f_6361_72;
+const SEED: u64 = 2026;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -35,6 +35,11 @@ impl Estimate {
     /// A figure that has no interval, such as a count or a p-value.
     pub fn bare(value: f64, n: usize) -> Self {
         Self { value, n, clusters: 0, interval: None }
+    }
+
+    /// True for a difference whose trusted interval lies wholly on one side of zero.
+    pub fn excludes_zero(&self) -> bool {
+        self.trusted().is_some_and(|interval| interval.low > 0.0 || interval.high < 0.0)
     }
 
     /// The interval, when enough videos stand behind it.

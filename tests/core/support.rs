@@ -13,6 +13,6 @@ pub fn reference(path: &str) -> Option<PathBuf> {
     assert!(std::env::var_os("TROCAR_REQUIRE_DATA").is_none(), "no reference data at {}", root.display());
     // Written past the harness's capture, so that a skip shows in a passing run.
     let test = std::thread::current().name().unwrap_or_default().to_owned();
-    writeln!(std::io::stderr(), "SKIPPED {test}: no reference data").unwrap();
+    std::io::stderr().write_all(format!("SKIPPED {test}: no reference data\n").as_bytes()).unwrap();
     None
 }

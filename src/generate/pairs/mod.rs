@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use crate::bundle::{ArrowAim, Bundle, CueKind, Frame, PairedItem, set, task};
 use crate::hash::{Dice, Sha256Hex};
 use pointing::Pointing;
-pub(crate) use scene::{Scene, covers};
+pub(crate) use scene::Scene;
 pub(crate) use skip::Skip;
 use subject::Subject;
 
@@ -148,4 +148,28 @@ fn filed(item: PairedItem, set: &str, slot: Option<String>) -> PairedItem {
 
 fn name_for<const N: usize>(fields: [&str; N]) -> String {
     format!("{ID_PREFIX}{}", Sha256Hex::of_fields(fields).short())
+}
+
+/// Made pairs as a benchmark of their own, so that they never mix with a published set.
+/// Its id follows from the source and the pairs, so making them twice gives one benchmark.
+pub fn bundle_of(source: &Bundle, recipe: &Recipe, items: Vec<PairedItem>) -> Bundle {
+    let used: std::collections::HashSet<&String> = items.iter().map(|item| &item.frame).collect();
+    let frames = source
+        .frames
+        .iter()
+        .filter(|(name, _)| used.contains(name))
+        .map(|(name, frame)| (name.clone(), frame.clone()))
+        .collect();
+    let mut bundle = Bundle {
+        title: format!("Pairs from {}, seed {}", source.title, recipe.seed),
+        description: "Question pairs made by Trocar from the frames' labels.".to_owned(),
+        synthetic: source.synthetic,
+        credits: source.credits.clone(),
+        synonyms: source.synonyms.clone(),
+        frames,
+        pairs: items,
+        ..Bundle::default()
+    };
+    bundle.id = format!("{ID_PREFIX}{}", crate::hash::Sha256Hex::of(crate::format::to_json(&bundle)).short());
+    bundle
 }

@@ -8,7 +8,6 @@ use crate::hash::Dice;
 use crate::protocol::judge::PASS_SCORE;
 use crate::protocol::paired::Condition;
 use crate::protocol::subset::stratified;
-use crate::reading::answer_text;
 use crate::run::{AnswerKey, Run};
 use crate::score::agreement::Agreement;
 
@@ -39,12 +38,8 @@ pub fn cases(run: &Arc<Run>) -> Vec<Case> {
     for (line, judged) in lenient.lines.iter().zip(&judged.lines) {
         let pair = lenient.pair(line);
         for (&condition, asked) in &pair.sides {
-            let is_gradable = run
-                .log
-                .reply(&asked.call)
-                .is_some_and(|reply| reply.ending.is_finished() && !answer_text(&reply.text).is_empty());
             let answer = AnswerKey { call: asked.call.clone(), reference: pair.reference.clone() };
-            if is_gradable && seen.insert(answer.clone()) {
+            if run.gradable(asked).is_some() && seen.insert(answer.clone()) {
                 let case = Case {
                     pair: line.pair,
                     condition,

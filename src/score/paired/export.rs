@@ -39,10 +39,7 @@ pub fn measurements(run: &Arc<Run>, scope: &Scope) -> Vec<Measurement> {
     let mut rows = Rows { run, rows: Vec::new() };
     for rule in rules(run) {
         let sheet = Sheet::new(run, rule, scope);
-        let aligned = Group { aligned: true, ..Group::default() };
-        // A stray slot that a mixed set happens to hold under all four cues is no subset worth reporting.
-        let is_four_cue = 2 * sheet.slice(&aligned).lines.len() > sheet.lines.len();
-        for base in [Group::default(), Group::reworded()].into_iter().chain(is_four_cue.then_some(aligned)) {
+        for base in [Group::default(), Group::reworded()].into_iter().chain(sheet.four_cue_group()) {
             for group in sheet.groups(&base) {
                 let slice = sheet.slice(&group);
                 sheet

@@ -46,7 +46,7 @@ fn of_contrast(sheet: &Sheet, contrast: Contrast) -> Option<Headline> {
     let (verb, points) = (if estimate.value > 0.0 { "costs" } else { "gains" }, percent(estimate.value.abs(), 1));
     let claim = match estimate.trusted() {
         _ if points == "0.0" => format!("{change} leaves the score as it is"),
-        Some(interval) if interval.low > 0.0 || interval.high < 0.0 => format!("{change} {verb} {points} points"),
+        Some(_) if estimate.excludes_zero() => format!("{change} {verb} {points} points"),
         Some(_) => format!("{change} {verb} {points} points, which could be chance"),
         None => format!("{change} {verb} {points} points, on too little data to be sure"),
     };

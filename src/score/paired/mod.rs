@@ -5,6 +5,7 @@ pub mod calibration;
 pub mod compare;
 pub mod diagnosis;
 mod export;
+pub mod findings;
 mod group;
 pub mod headline;
 mod marking;

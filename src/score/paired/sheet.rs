@@ -82,6 +82,11 @@ impl Sheet {
         &self.run.paired().expect("a sheet with a line is of a paired run").pairs[line.pair]
     }
 
+    /// The line of the plan's pair at this index, unless the scope left it out.
+    pub fn line_of(&self, pair: usize) -> Option<&Line> {
+        self.lines.binary_search_by_key(&pair, |line| line.pair).ok().map(|at| &self.lines[at])
+    }
+
     pub fn slice(&self, group: &Group) -> Slice<'_> {
         Slice { lines: self.lines.iter().filter(|line| group.holds(self.pair(line), line)).collect() }
     }
@@ -110,6 +115,13 @@ impl Sheet {
         let cues = self.cues().into_iter().map(|cue| base.with_cue(cue));
         let groups = std::iter::once(base.clone()).chain(tasks).chain(cues);
         groups.filter(|group| self.lines.iter().any(|line| group.holds(self.pair(line), line))).collect()
+    }
+
+    /// The aligned pairs, when they are a good part of the run. A stray slot that a mixed set happens to hold
+    /// under all four cues is no subset worth reporting.
+    pub fn four_cue_group(&self) -> Option<Group> {
+        let aligned = self.lines.iter().filter(|line| line.aligned).count();
+        (3 * aligned > self.lines.len()).then(|| Group { aligned: true, ..Group::default() })
     }
 
     /// How many answers a person has ruled on.

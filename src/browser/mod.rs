@@ -1,0 +1,50 @@
+//! The browser's services: storage, files, the network and the one run driver. Nothing here knows Leptos.
+
+pub mod baselines;
+pub mod driver;
+pub mod files;
+pub mod http;
+pub mod pictures;
+pub mod store;
+pub mod tab;
+
+use wasm_bindgen::{JsCast, JsValue};
+
+/// Milliseconds since 1970.
+pub fn now() -> u64 {
+    js_sys::Date::now() as u64
+}
+
+/// A fresh id for a run or another stored thing.
+pub fn fresh_id() -> String {
+    crate::hash::Sha256Hex::of(format!("{} {}", now(), js_sys::Math::random())).short().to_owned()
+}
+
+/// A date and time in the user's own format.
+pub fn local_time(milliseconds: u64) -> String {
+    let options = js_sys::JSON::parse(r#"{"dateStyle": "medium", "timeStyle": "short"}"#).unwrap_or_default();
+    js_sys::Date::new(&(milliseconds as f64).into()).to_locale_string("default", &options).into()
+}
+
+/// Lets the page paint and handle input. A timer would do, but hidden tabs get one timer a second.
+pub async fn breathe() {
+    let Ok(channel) = web_sys::MessageChannel::new() else { return };
+    let arrived = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
+    if channel.port2().post_message(&JsValue::NULL).is_ok() {
+        let _ = wasm_bindgen_futures::JsFuture::from(arrived).await;
+    }
+    channel.port1().close();
+}
+
+/// What a JavaScript exception says.
+pub fn describe(error: JsValue) -> String {
+    let message = error.dyn_ref::<js_sys::Error>().map(|error| error.message().into());
+    message.or_else(|| error.as_string()).unwrap_or_else(|| "the browser gave no reason".to_owned())
+}
+
+/// Long work that reports how far it is, and can be told to stop.
+#[expect(async_fn_in_trait, reason = "the page has one thread")]
+pub trait Watcher {
+    /// An error means that the user cancelled.
+    async fn step(&self, done: usize, total: usize, doing: &str) -> Result<(), String>;
+}

@@ -1,0 +1,208 @@
+//! The state that every page shares, and the only ways to change what is stored.
+
+use std::collections::HashMap;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+use web_sys::BroadcastChannel;
+
+use super::jobs::Job;
+use super::route::Route;
+use super::task::Task;
+use crate::browser::store::Store;
+use crate::bundle::Bundle;
+use crate::import::Report;
+use crate::library::Library;
+use crate::model::BaseUrl;
+use crate::run::{Entry, Run, Work};
+
+/// A large value that counts as changed only when it is another allocation.
+#[derive(Debug)]
+pub struct Shared<T>(pub Arc<T>);
+
+impl<T> Shared<T> {
+    pub fn new(value: T) -> Self {
+        Self(Arc::new(value))
+    }
+}
+
+impl<T> Clone for Shared<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> PartialEq for Shared<T> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub library: RwSignal<Library>,
+    pub route: RwSignal<Route>,
+    /// The long work that covers the page, if any.
+    pub task: RwSignal<Option<Task>>,
+    /// What the last import said, until the user moves on.
+    pub report: RwSignal<Option<Report>>,
+    /// Something that went wrong, until it is dismissed.
+    pub alert: RwSignal<Option<String>>,
+    pub jobs: RwSignal<HashMap<(String, Work), Job>>,
+    /// API keys. They live here and nowhere else, each bound to its address.
+    pub keys: RwSignal<HashMap<BaseUrl, String>>,
+    store: StoredValue<Store, LocalStorage>,
+    other_tabs: StoredValue<Option<BroadcastChannel>, LocalStorage>,
+}
+
+pub fn use_app() -> App {
+    expect_context()
+}
+
+impl App {
+    pub fn new(store: Store, library: Library, other_tabs: Option<BroadcastChannel>) -> Self {
+        Self {
+            library: RwSignal::new(library),
+            route: RwSignal::new(Route::current()),
+            task: RwSignal::default(),
+            report: RwSignal::default(),
+            alert: RwSignal::default(),
+            jobs: RwSignal::default(),
+            keys: RwSignal::default(),
+            store: StoredValue::new_local(store),
+            other_tabs: StoredValue::new_local(other_tabs),
+        }
+    }
+
+    pub fn store(self) -> Store {
+        self.store.get_value()
+    }
+
+    /// Goes to a route, as a link does.
+    pub fn go(self, route: Route) {
+        let _ = window().location().set_hash(&route.href());
+        self.follow_url();
+    }
+
+    /// Changes the current route without a step in the history: for a slider, or the next item of a list.
+    pub fn replace(self, route: Route) {
+        let _ = window()
+            .history()
+            .map(|history| history.replace_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(&route.href())));
+        self.follow_url();
+    }
+
+    pub fn follow_url(self) {
+        let route = Route::current();
+        if self.route.with_untracked(|known| *known != route) {
+            self.report.set(None);
+            self.route.set(route);
+        }
+    }
+
+    /// The current route, read without subscribing: for event handlers.
+    pub fn here(self) -> Route {
+        self.route.get_untracked()
+    }
+
+    pub fn param(self, name: &'static str) -> Memo<Option<String>> {
+        Memo::new(move |_| self.route.with(|route| route.get(name).map(str::to_owned)))
+    }
+
+    /// The bundle that a parameter names.
+    pub fn bundle_in(self, name: &'static str) -> Memo<Option<Shared<Bundle>>> {
+        let id = self.param(name);
+        Memo::new(move |_| self.library.with(|library| library.bundle(&id.get()?).cloned().map(Shared)))
+    }
+
+    /// The run that a parameter names.
+    pub fn run_in(self, name: &'static str) -> Memo<Option<Shared<Run>>> {
+        let id = self.param(name);
+        Memo::new(move |_| self.library.with(|library| library.run(&id.get()?).cloned().map(Shared)))
+    }
+
+    /// The runs that a parameter lists, without those that are not in this browser.
+    pub fn runs_in(self, name: &'static str) -> Memo<Vec<Shared<Run>>> {
+        let ids = Memo::new(move |_| self.route.with(|route| route.list(name)));
+        Memo::new(move |_| {
+            self.library
+                .with(|library| ids.get().iter().filter_map(|id| library.run(id).cloned().map(Shared)).collect())
+        })
+    }
+
+    /// Changes the library at once, and stores the change. A failure to store is shown.
+    pub fn change(self, edit: impl FnOnce(&mut Library)) {
+        let before = self.library.get_untracked();
+        let mut after = before.clone();
+        edit(&mut after);
+        self.library.set(after.clone());
+        spawn_local(async move {
+            match self.store().save(&before, &after).await {
+                Ok(()) => self.tell_other_tabs(),
+                Err(error) => self.alert.set(Some(format!("The last change was not saved. {error}"))),
+            }
+        });
+    }
+
+    /// Stores the changes from `before` to `after`, and only then shows them.
+    pub async fn commit(self, before: &Library, after: &Library) -> Result<(), String> {
+        self.store().save(before, after).await?;
+        self.library.update(|library| library.follow(before, after));
+        self.tell_other_tabs();
+        Ok(())
+    }
+
+    /// `commit` for a change that is made in one go.
+    pub async fn save(self, edit: impl FnOnce(&mut Library)) -> Result<(), String> {
+        let before = self.library.get_untracked();
+        let mut after = before.clone();
+        edit(&mut after);
+        self.commit(&before, &after).await
+    }
+
+    /// Adds to a run's log without redrawing anything. `announce` redraws.
+    pub async fn append_quietly(self, run: &str, entries: Vec<Entry>) -> Result<(), String> {
+        self.store().append(run, &entries).await?;
+        self.library.update_untracked(|library| library.run_mut(run).map(|run| run.log.extend(entries)));
+        Ok(())
+    }
+
+    /// Adds to a run's log, and redraws once it is stored.
+    pub fn append(self, run: String, entry: Entry) {
+        spawn_local(async move {
+            match self.append_quietly(&run, vec![entry]).await {
+                Ok(()) => self.announce(),
+                Err(cause) => self.alert.set(Some(cause)),
+            }
+        });
+    }
+
+    pub fn announce(self) {
+        self.library.notify();
+        self.tell_other_tabs();
+    }
+
+    fn tell_other_tabs(self) {
+        self.other_tabs.with_value(|channel| channel.as_ref().map(|channel| channel.post_message(&"changed".into())));
+    }
+
+    /// Reads the library again after another tab changed it. A run that this tab is working on is its own.
+    pub async fn reload(self) {
+        let Ok((mut library, _)) = self.store().load().await else { return };
+        let own = self.library.get_untracked();
+        for run in library.runs.iter_mut().filter(|run| self.is_working_on(&run.id)) {
+            *run = own.run(&run.id).unwrap_or(run).clone();
+        }
+        self.library.set(library);
+    }
+}

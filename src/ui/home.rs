@@ -1,0 +1,173 @@
+//! The first screen: three ways in, and the library.
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::app::{App, use_app};
+use super::results;
+use super::route::Route;
+use super::widgets::{ConfirmButton, FilePicker, Thumb, afresh, badge, run_badges, synthetic_badge};
+use crate::browser::driver::Command;
+use crate::browser::{files, local_time};
+use crate::bundle::Bundle;
+use crate::cue::Picture;
+use crate::export::file_stem;
+use crate::format;
+use crate::library::Library;
+use crate::readiness::contents;
+use crate::run::{Plan, Run, Work};
+use crate::text::counted;
+
+pub fn page() -> AnyView {
+    let app = use_app();
+    document().set_title("Trocar");
+    view! {
+        <section class="hero">
+            <div class="stack">
+                <h1>"Does the model see the operation, or only read the question?"</h1>
+                <p class="lede">"Trocar asks a vision-language model about one surgical frame twice, with and without the giveaway words, and measures what changes. It all runs in this page."</p>
+                <div class="row">
+                    <button class="primary large" on:click=move |_| app.demonstrate()>"Try it on the phantom"</button>
+                    <span class="soft small">"No key, no download."</span>
+                </div>
+            </div>
+            <figure class="hero-frame">
+                <div class="frame">
+                    <img src="cover.jpg" width="854" height="480" alt="A drawn view of the gallbladder, its duct and its artery, with a red box around one instrument" />
+                    <div class="frame-tags"><span>"Synthetic"</span></div>
+                </div>
+                <figcaption>
+                    <p><small>"Original"</small><span>"What is the " <mark>"grasper"</mark> " in the red box doing?"</span></p>
+                    <p><small>"Less-biased"</small><span>"What is the " <mark>"tool"</mark> " in the red box doing?"</span></p>
+                </figcaption>
+            </figure>
+        </section>
+        <div class="cards three">
+            <section class="card listing dropzone">
+                <h2>"Score your files"</h2>
+                <p>"Drop predictions, benchmarks, frames, folders or zips anywhere on this page, in any order."</p>
+                <div class="row"><FilePicker label="Choose files" /><FilePicker label="Choose a folder" folder=true /></div>
+            </section>
+            <section class="card listing">
+                <h2>"Open a real benchmark"</h2>
+                <p>"SurgCheck with its published predictions, real Endoscapes frames, and NeuroABench."</p>
+                <div class="row"><a class="button" href="#/catalogue">"Browse the catalogue"</a></div>
+            </section>
+            <section class="card listing">
+                <h2>"Test yourself"</h2>
+                <p>"Name the structure, find it and judge the critical view, then see your score beside the models'."</p>
+                <div class="row"><a class="button" href="#/practice">"Start practising"</a></div>
+            </section>
+        </div>
+        {afresh(move || app.library.get(), move |library| shelves(app, &library))}
+    }
+    .into_any()
+}
+
+fn shelves(app: App, library: &Library) -> AnyView {
+    let chosen = RwSignal::new(Vec::<String>::new());
+    let compare = move |_| {
+        app.go(app.library.with(|library| results::route_for(chosen.get().iter().filter_map(|id| library.run(id)))))
+    };
+    let benchmarks = (!library.bundles.is_empty()).then(|| {
+        view! { <section><h2 class="section">"Benchmarks"</h2><div class="cards">{library.bundles.iter().map(|bundle| bundle_card(bundle)).collect_view()}</div></section> }
+    });
+    let runs = (!library.runs.is_empty()).then(|| {
+        let rows = library.runs.iter().rev().map(|run| run_row(app, library, run, chosen)).collect_view();
+        view! {
+            <section>
+                <div class="row spread section"><h2>"Runs"</h2><button disabled=move || { chosen.read().len() < 2 } on:click=compare>"Compare the ticked runs"</button></div>
+                <ul class="card runs">{rows}</ul>
+            </section>
+        }
+    });
+    let waiting = [(library.waiting.images.len(), "image"), (library.waiting.halves.len(), "question file")];
+    let waiting: Vec<String> =
+        waiting.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    let waiting = (!waiting.is_empty()).then(|| {
+        let discard = move |()| app.change(|library| library.waiting = Arc::default());
+        view! {
+            <div class="notice row spread">
+                <p>{format!("Waiting for the files that go with them: {}.", waiting.join(" and "))}</p>
+                <ConfirmButton label="Discard" question="Discard the waiting files?" action=discard />
+            </div>
+        }
+    });
+    (waiting, benchmarks, runs).into_any()
+}
+
+fn bundle_card(bundle: &Bundle) -> AnyView {
+    let shown = bundle
+        .frames
+        .values()
+        .filter(|frame| !frame.is_blank())
+        .filter_map(|frame| Some((frame.regions.len(), frame.image.as_ref()?)));
+    let cover = shown.max_by_key(|(regions, _)| *regions).map(|(_, image)| Picture::plain(image));
+    view! {
+        <a class="card bundle" href=Route::to("benchmark").with("bundle", &bundle.id).href()>
+            <Thumb picture=cover />
+            <div><div class="row"><h3>{bundle.title.clone()}</h3>{synthetic_badge(bundle.synthetic)}</div><p class="soft small">{contents(bundle)}</p></div>
+        </a>
+    }
+    .into_any()
+}
+
+fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<String>>) -> AnyView {
+    let is_unfinished = run.endpoint(Work::Answers).is_some() && !run.pending(Work::Answers).is_empty();
+    let href = if is_unfinished { Route::to("run").with("runs", &run.id) } else { results::route_for([run]) }.href();
+    let size = match &*run.plan {
+        Plan::Paired(plan) => counted(plan.pairs.len(), "question pair"),
+        Plan::Cvs(_) => "Critical View of Safety".to_owned(),
+        Plan::Choice(_) => "Choice questions".to_owned(),
+    };
+    let facts = [library.bundle_of(run).map(|bundle| bundle.title.clone()), Some(size), run.started.map(local_time)];
+    let (name, badges, id) = (run.name.clone(), run_badges(run), StoredValue::new(run.id.clone()));
+    let current = move || app.library.with_untracked(|library| library.run(&id.read_value()).cloned());
+
+    let tick = move |event: web_sys::Event| {
+        chosen.update(|chosen| {
+            if event_target_checked(&event) {
+                chosen.push(id.get_value())
+            } else {
+                chosen.retain(|other| *other != id.get_value())
+            }
+        });
+    };
+    let rename = move |_| {
+        let Some(run) = current() else { return };
+        let asked = window().prompt_with_message_and_default("Name this run", &run.name).ok().flatten();
+        if let Some(name) = asked.filter(|name| !name.trim().is_empty() && name.trim() != run.name) {
+            app.change(|library| {
+                let name = library.unused_run_name(name.trim());
+                library.run_mut(&run.id).into_iter().for_each(|run| run.name = name.clone());
+            });
+        }
+    };
+    let export = move |_| {
+        _ = current().map(|run| {
+            files::save(&format!("{}.trocar-run.json", file_stem(&run.name)), format::write_run(&run).as_bytes())
+        })
+    };
+    let delete = move |()| {
+        [Work::Answers, Work::Verdicts]
+            .into_iter()
+            .for_each(|work| app.command(&id.read_value(), work, Command::Cancel));
+        app.change(|library| library.runs.retain(|run| run.id != id.get_value()));
+    };
+    view! {
+        <li>
+            <input type="checkbox" aria-label=format!("Compare {name}") on:change=tick />
+            <div class="grow">
+                <div class="row"><a href=href><b>{name.clone()}</b></a>{badges}{is_unfinished.then(|| badge("Unfinished", "caution"))}</div>
+                <p class="soft small">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
+            </div>
+            <div class="row tight">
+                <button class="quiet" on:click=rename>"Rename"</button>
+                <button class="quiet" on:click=export>"Export"</button>
+                <ConfirmButton label="Delete" question=format!("Delete the run “{name}” and its replies? This cannot be undone.") action=delete />
+            </div>
+        </li>
+    }
+    .into_any()
+}

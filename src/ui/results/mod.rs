@@ -1,0 +1,144 @@
+//! The report on one paired run or several: a plain sentence, then charts, then tables.
+
+mod compare;
+mod differences;
+mod figures;
+mod mistakes;
+mod notices;
+pub mod scored;
+mod summary;
+mod table;
+
+use std::sync::Arc;
+
+use leptos::prelude::*;
+
+use super::app::{App, Shared, use_app};
+use super::route::Route;
+use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, run_badges, select};
+use crate::browser::files;
+use crate::export::{file_stem, rows};
+use crate::run::{Plan, Run};
+use crate::score::paired::headline::headlines;
+use crate::score::paired::{self, Rule};
+use scored::{Board, use_board};
+
+const TABS: [(&str, &str); 5] = [
+    ("summary", "Summary"),
+    ("groups", "Tasks and cues"),
+    ("tests", "Gaps and tests"),
+    ("mistakes", "Mistakes"),
+    ("compare", "Compare"),
+];
+
+fn page_of(run: &Run) -> &'static str {
+    match &*run.plan {
+        Plan::Paired(_) => "results",
+        Plan::Cvs(_) => "cvs-results",
+        Plan::Choice(_) => "choice-results",
+    }
+}
+
+/// The report for these runs. Runs of another kind than the first are left out.
+pub fn route_for<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Route {
+    let runs: Vec<&Arc<Run>> = runs.into_iter().collect();
+    let page = runs.first().map_or("results", |run| page_of(run));
+    Route::to(page).with_list(
+        "runs",
+        &runs.iter().filter(|run| page_of(run) == page).map(|run| run.id.clone()).collect::<Vec<_>>(),
+    )
+}
+
+pub fn page() -> AnyView {
+    let app = use_app();
+    let (runs, board) = (app.runs_in("runs"), use_board(app));
+    let tab = Memo::new(move |_| app.route.with(|route| route.get("tab").unwrap_or("summary").to_owned()));
+    let report = move |runs: Vec<Shared<Run>>| {
+        if runs.iter().all(|run| run.paired().is_none()) {
+            return not_here("run");
+        }
+        let is_judged = runs.iter().any(|run| run.is_judged());
+        let rules: Vec<_> = Rule::ALL
+            .into_iter()
+            .filter(|&rule| rule != Rule::Judge || is_judged)
+            .map(|rule| (rule.slug().to_owned(), rule.title().to_owned()))
+            .collect();
+        let body = |(board, tab): (Shared<Board>, String)| match tab.as_str() {
+            _ if board.runs.iter().all(|scored| scored.sheet.lines.is_empty()) => {
+                view! { <Empty title="No pairs are left to score">"Take back one of the exclusions above."</Empty> }
+                    .into_any()
+            }
+            "groups" => figures::tab(board),
+            "tests" => differences::tab(board),
+            "mistakes" => mistakes::tab(board),
+            "compare" => compare::tab(board),
+            _ => summary::tab(&board),
+        };
+        let rule = Signal::derive(move || board.get().rule.slug().to_owned());
+        let judge = runs.first().map(|run| Route::to("judge").with("run", &run.id).href());
+        view! {
+            {run_chips(app, &runs)}
+            {afresh(move || board.get(), |board| headline(&board))}
+            <div class="row spread toolbar">
+                <Segments label="How replies are marked" param="rule" options=rules current=rule />
+                <div class="row">
+                    <a class="button" href=judge>"Judge replies"</a>
+                    <button on:click=move |_| export_csv(app, board.get())>"Export CSV"</button>
+                </div>
+            </div>
+            {notices::view(app, board)}
+            <Tabs options=TABS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=tab />
+            {afresh(move || (board.get(), tab.get()), body)}
+        }
+        .into_any()
+    };
+    afresh(move || runs.get(), report)
+}
+
+fn headline(board: &Board) -> Option<AnyView> {
+    let first = board.runs.first()?;
+    let lead = headlines(&first.sheet).into_iter().next();
+    let claim = lead.as_ref().map_or("No answers to score yet", |lead| &lead.claim);
+    let title =
+        if board.runs.len() == 1 { claim.to_owned() } else { format!("{}: {}", first.name(), claim.to_lowercase()) };
+    name_tab(first.name());
+    let link =
+        lead.as_ref().map(|lead| first.headline_link(lead)).map(|(href, text)| view! { <a href=href>{text}</a> });
+    Some(view! { <div class="headline"><h1>{title}</h1><p class="lede">{lead.map(|lead| lead.evidence)} " " {link}</p></div> }.into_any())
+}
+
+/// The runs in a report, and a way to add or remove one of their kind.
+pub fn run_chips(app: App, runs: &[Shared<Run>]) -> AnyView {
+    let ids: Vec<String> = runs.iter().map(|run| run.id.clone()).collect();
+    let chip = |run: &Shared<Run>| {
+        let rest: Vec<String> = ids.iter().filter(|id| **id != run.id).cloned().collect();
+        let label = format!("Remove {} from the report", run.name);
+        let remove = (!rest.is_empty()).then(|| view! { <a class="remove" aria-label=label href=move || app.route.get().with_list("runs", &rest).href()>"×"</a> });
+        view! { <span class="chip"><b>{run.name.clone()}</b>{(runs.len() == 1).then(|| run_badges(run))}{remove}</span> }
+    };
+    let kind = runs.first().map(|run| page_of(run));
+    let others = app.library.with(|library| {
+        let others = library.runs.iter().filter(|run| Some(page_of(run)) == kind && !ids.contains(&run.id));
+        others.map(|run| (run.id.clone(), run.name.clone())).collect::<Vec<_>>()
+    });
+    let add = (!others.is_empty()).then(|| {
+        let options = std::iter::once((String::new(), "Add a run…".to_owned())).chain(others).collect();
+        select("Add a run", options, String::new(), move |id| {
+            app.go(app.here().with_list("runs", &[app.here().list("runs"), vec![id]].concat()))
+        })
+    });
+    view! { <div class="row run-chips">{runs.iter().map(chip).collect_view()}{add}</div> }.into_any()
+}
+
+fn export_csv(app: App, board: Shared<Board>) {
+    app.work("Exporting", async move |task| {
+        let mut measurements = Vec::new();
+        for scored in &board.runs {
+            task.stage(&format!("Resampling every figure of {}", scored.name())).await;
+            measurements.extend(paired::measurements(&scored.sheet.run, &scored.scope));
+        }
+        let name = if let [only] = &board.runs[..] { only.name() } else { "trocar results" };
+        files::save(&format!("{}.csv", file_stem(name)), rows::csv(&measurements).as_bytes());
+        Ok(())
+    });
+}

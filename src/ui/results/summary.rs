@@ -1,0 +1,165 @@
+//! The first tab: what each run shows, the paper's table, a verdict per task and the count of each outcome.
+
+use leptos::prelude::*;
+
+use super::figures::{INTERVAL_NOTE, series};
+use super::scored::{Board, Scored};
+use super::table::{f1_choice, metric_table};
+use crate::bundle::task;
+use crate::export::chart::{Bar, BarChart, ChartRow};
+use crate::protocol::paired::Condition;
+use crate::score::classes::Average;
+use crate::score::paired::diagnosis::diagnose;
+use crate::score::paired::headline::{Headline, headlines};
+use crate::score::paired::{Group, Rule};
+use crate::score::{Outcome, Tally};
+use crate::text::grouped;
+use crate::ui::answers::filter::Filter;
+use crate::ui::app::Shared;
+use crate::ui::widgets::{Table, afresh, bar_chart, count_cell, run_badges};
+
+pub fn tab(board: &Shared<Board>) -> AnyView {
+    view! {
+        <div class="stack loose">
+            <div class="two-up wide-first">{bar_chart(accuracy_chart(board))}{findings(board)}</div>
+            {paper_table(board.clone())}
+            {verdicts(board)}
+            {outcomes(board)}
+        </div>
+    }
+    .into_any()
+}
+
+fn accuracy_chart(board: &Board) -> BarChart {
+    let (conditions, listed) = (board.conditions(), board.with_baselines());
+    let mut rows = Vec::new();
+    // One run has room for its reworded pairs too, which is where a gap shows.
+    let has_reworded =
+        |scored: &Scored| (1..scored.sheet.lines.len()).contains(&scored.sheet.slice(&Group::reworded()).lines.len());
+    for (group, suffix) in [(Group::default(), ""), (Group::reworded(), ", reworded")] {
+        for scored in
+            listed.iter().filter(|scored| suffix.is_empty() || (board.runs.len() == 1 && has_reworded(scored)))
+        {
+            let slice = scored.sheet.slice(&group);
+            let bar = |&side: &Condition| {
+                slice.accuracy(side).map(|estimate| Bar {
+                    estimate,
+                    tick: None,
+                    link: Some(scored.side_link(&group, side)),
+                })
+            };
+            rows.push(ChartRow {
+                label: format!("{}{suffix}", scored.name()),
+                bars: conditions.iter().map(bar).collect(),
+            });
+        }
+    }
+    let caption = format!("{} {INTERVAL_NOTE}", board.provenance());
+    BarChart {
+        title: "Accuracy by condition (%)".to_owned(),
+        caption,
+        series: series(&conditions),
+        rows,
+        tick_name: None,
+    }
+}
+
+fn findings(board: &Board) -> AnyView {
+    let of_run = |scored: &Scored| {
+        let line = |headline: &Headline| {
+            let evidence =
+                (board.runs.len() == 1).then(|| view! { <span class="soft small">{headline.evidence.clone()}</span> });
+            view! { <li><a href=scored.headline_link(headline).0 title=headline.evidence.clone()>{headline.claim.clone()}</a>{evidence}</li> }
+        };
+        view! {
+            <div>
+                <div class="row"><b>{scored.name().to_owned()}</b>{run_badges(&scored.sheet.run)}</div>
+                {scored.fitted.map(|fitted| view! { <p class="soft small">{format!("It never sees an image, and is {}.", fitted.description())}</p> })}
+                <ul>{headlines(&scored.sheet).iter().map(line).collect_view()}</ul>
+            </div>
+        }
+    };
+    view! { <section class="card stack findings"><h2 class="minor">"What each run shows"</h2>{board.with_baselines().into_iter().map(of_run).collect_view()}</section> }.into_any()
+}
+
+fn paper_table(board: Shared<Board>) -> AnyView {
+    let (average, switch) = f1_choice(board.rule);
+    let which = if board.rule == Rule::Judge { 1 } else { 2 };
+    let name = |scored: &Scored| {
+        let kind = scored.fitted.map_or(scored.sheet.run.responder.kind(), |fitted| fitted.description());
+        view! { {scored.name().to_owned()}<small>{kind}</small> }.into_any()
+    };
+    let table = move |average: Average| {
+        let rows = board.with_baselines().into_iter().map(|scored| (name(scored), scored, Group::default())).collect();
+        metric_table("Scores".to_owned(), &board, average, rows)
+    };
+    view! {
+        <section class="stack">
+            <div class="row spread"><h2>"Scores"</h2>{switch}</div>
+            {afresh(move || average.get(), table)}
+            <p class="soft small">
+                {format!("Laid out as SurgCheck's Table {which}. The gap is original minus less-biased. ")}
+                "Small figures are 95% intervals over videos; a star marks one from too few. Every figure opens its answers."
+            </p>
+        </section>
+    }
+    .into_any()
+}
+
+fn verdicts(board: &Board) -> AnyView {
+    let cell = |scored: &Scored, name: &str| {
+        let group = Group::default().with_task(name);
+        let (diagnosis, reason) =
+            diagnose(&scored.sheet, scored.wording.as_ref().map(|wording| &wording.sheet), &group);
+        let href = scored.link(&Filter { group, ..Filter::default() });
+        view! { <td class="text"><a class=format!("badge verdict {}", diagnosis.slug()) href=href>{diagnosis.title()}</a><span class="soft small reason">{reason}</span></td> }
+    };
+    let row = |name: &str| view! { <tr><th scope="row">{task::title(name)}</th>{board.runs.iter().map(|scored| cell(scored, name)).collect_view()}</tr> };
+    let rows = board.tasks().into_iter().map(row).collect_view();
+    let names = board
+        .runs
+        .iter()
+        .map(|scored| view! { <th scope="col" class="text">{scored.name().to_owned()}</th> })
+        .collect_view();
+    let is_single = board.runs.len() == 1;
+    view! {
+        <section class="stack" class:single=is_single>
+            <h2>"Verdict by task"</h2>
+            <Table label="Verdict by task"><thead><tr><th scope="col" class="text">"Task"</th>{names}</tr></thead><tbody>{rows}</tbody></Table>
+            <p class="soft small">
+                "“Reads the wording”: the gap's interval is above zero, or the score holds above chance when the image is taken away. "
+                "“Uses the image”: neither, and without the names it beats the wording baseline, with an image gain above zero where that was measured."
+            </p>
+        </section>
+    }
+    .into_any()
+}
+
+fn outcomes(board: &Board) -> AnyView {
+    let sides = board.runs.iter().flat_map(|scored| scored.sheet.conditions.iter().map(move |&side| (scored, side)));
+    let tallies: Vec<_> =
+        sides.map(|(scored, side)| (scored, side, scored.sheet.slice(&Group::default()).tally(side))).collect();
+    let is_shown =
+        |outcome: &Outcome| *outcome <= Outcome::Failed || tallies.iter().any(|(.., tally)| tally.of(*outcome) > 0);
+    let shown: Vec<Outcome> = Outcome::ALL.into_iter().filter(is_shown).collect();
+    let row = |&(scored, side, tally): &(&Scored, Condition, Tally)| {
+        let cell = |&outcome: &Outcome| {
+            count_cell(
+                tally.of(outcome),
+                scored.link(&Filter { condition: Some(side), outcome: Some(outcome), ..Filter::default() }),
+            )
+        };
+        let name = (board.runs.len() > 1).then(|| format!("{}, ", scored.name()));
+        view! { <tr><th scope="row">{name}{side.title()}</th>{shown.iter().map(cell).collect_view()}<td>{grouped(tally.total())}</td></tr> }
+    };
+    let rows = tallies.iter().map(row).collect_view();
+    let titles = shown.iter().map(|outcome| view! { <th scope="col">{outcome.title()}</th> }).collect_view();
+    view! {
+        <section class="stack">
+            <h2>"Outcomes"</h2>
+            <Table label="Outcomes"><thead><tr><td></td>{titles}<th scope="col">"All"</th></tr></thead><tbody>{rows}</tbody></Table>
+            <p class="soft small">"Unreadable and refused replies count as not correct. Cut-short and failed calls are missing, and are in no figure."</p>
+        </section>
+    }
+    .into_any()
+}

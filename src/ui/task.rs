@@ -1,0 +1,103 @@
+//! Long work that the user waits for: it shows progress, keeps the page alive and can be cancelled.
+
+use std::sync::Arc;
+
+use futures::future::{AbortHandle, Abortable};
+use leptos::html::Dialog;
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::app::{App, use_app};
+use super::widgets::afresh;
+use crate::browser::files::ObjectUrl;
+use crate::browser::{Watcher, breathe, now};
+
+/// How long work may hold the thread before the page gets a turn.
+const SLICE_MS: u64 = 40;
+
+#[derive(Clone)]
+pub struct Task {
+    title: String,
+    doing: ArcRwSignal<(String, Option<f64>)>,
+    preview: ArcRwSignal<Option<Arc<ObjectUrl>>>,
+    last_turn: ArcStoredValue<u64>,
+    abort: AbortHandle,
+}
+
+impl Task {
+    /// Shows an encoded image above the progress bar.
+    pub fn show(&self, image: &[u8]) {
+        self.preview.set(ObjectUrl::of_image(&image.into()).map(Arc::new));
+    }
+
+    /// Names a stage that cannot report progress, and lets the page paint that first.
+    pub async fn stage(&self, doing: &str) {
+        self.doing.set((doing.to_owned(), None));
+        gloo::timers::future::TimeoutFuture::new(30).await;
+    }
+}
+
+impl Watcher for Task {
+    async fn step(&self, done: usize, total: usize, doing: &str) -> Result<(), String> {
+        if now().abs_diff(self.last_turn.get_value()) >= SLICE_MS {
+            self.doing.set((doing.to_owned(), Some(done as f64 / total.max(1) as f64)));
+            breathe().await;
+            self.last_turn.set_value(now());
+        }
+        if self.abort.is_aborted() { Err("Cancelled.".to_owned()) } else { Ok(()) }
+    }
+}
+
+impl App {
+    /// Runs `work` behind a progress dialog, and shows its error if it has one. Cancelling drops it at its next wait.
+    pub fn work(self, title: &str, work: impl AsyncFnOnce(&Task) -> Result<(), String> + 'static) {
+        if self.task.with_untracked(Option::is_some) {
+            return;
+        }
+        let (abort, registration) = AbortHandle::new_pair();
+        let task = Task {
+            title: title.to_owned(),
+            doing: Default::default(),
+            preview: Default::default(),
+            last_turn: ArcStoredValue::new(0),
+            abort,
+        };
+        self.alert.set(None);
+        self.task.set(Some(task.clone()));
+        spawn_local(async move {
+            let result = Abortable::new(work(&task), registration).await;
+            self.task.set(None);
+            if task.abort.is_aborted() {
+                // The work may have been dropped between storing a change and showing it.
+                self.reload().await;
+            } else if let Ok(Err(cause)) = result {
+                self.alert.set(Some(cause));
+            }
+        });
+    }
+}
+
+#[component]
+pub fn TaskDialog() -> impl IntoView {
+    let app = use_app();
+    afresh(move || app.task.get(), |task| task.map(dialog))
+}
+
+fn dialog(Task { title, doing, preview, abort, .. }: Task) -> impl IntoView {
+    let element = NodeRef::<Dialog>::new();
+    Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
+    let (doing, preview, escape) = (RwSignal::from(doing), RwSignal::from(preview), abort.clone());
+    view! {
+        <dialog class="task" node_ref=element aria-labelledby="task-title" on:cancel=move |_: web_sys::Event| escape.abort()>
+            <h2 id="task-title">{title}</h2>
+            <Show when=move || preview.with(Option::is_some)>
+                <img alt="" src=move || preview.with(|url| url.as_ref().map(|url| url.as_str().to_owned())) />
+            </Show>
+            <progress aria-labelledby="task-title" value=move || doing.get().1></progress>
+            <div class="row spread">
+                <p class="soft clip">{move || doing.get().0}</p>
+                <button on:click=move |_| abort.abort()>"Cancel"</button>
+            </div>
+        </dialog>
+    }
+}

@@ -1,0 +1,81 @@
+//! The parts that pages are built from.
+
+mod chart;
+mod controls;
+mod cursor;
+mod frames;
+mod labels;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use chart::{Figure, bar_chart};
+pub use controls::{
+    ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, checkbox, number_field, on_keys, select,
+};
+pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu};
+pub use frames::{FrameView, Thumb, overlay_for};
+pub use labels::{
+    Unit, badge, changed_words, count_cell, credits, estimate_cell, marked_text, outcome_badge, outcome_dot,
+    run_badges, synthetic_badge,
+};
+use leptos::prelude::*;
+
+/// Builds a view anew, with new elements and new state, each time `source` changes.
+/// `render` itself is not tracked. A plain closure would patch the old elements and keep their state.
+pub fn afresh<T, V>(
+    source: impl Fn() -> T + Send + Sync + 'static,
+    render: impl Fn(T) -> V + Clone + Send + Sync + 'static,
+) -> AnyView
+where
+    T: Send + 'static,
+    V: IntoView + 'static,
+{
+    let builds = AtomicUsize::new(0);
+    let each = move || [(builds.fetch_add(1, Ordering::Relaxed), source())];
+    view! { <For each=each key=|(build, _)| *build children=move |(_, value)| untrack(|| render(value)).into_any() /> }
+        .into_any()
+}
+
+/// A page's title, with a way back and room for actions. It also names the browser's tab.
+#[component]
+pub fn PageHead(
+    #[prop(into)] title: String,
+    /// The title and address of the page above this one.
+    #[prop(optional)]
+    back: Option<(String, String)>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    name_tab(&title);
+    view! {
+        <div class="page-head">
+            {back.map(|(title, href)| view! { <a class="back" href=href>{title}</a> })}
+            <div class="row spread"><h1>{title}</h1>{children.map(|children| view! { <div class="row">{children()}</div> })}</div>
+        </div>
+    }
+}
+
+pub fn name_tab(title: &str) {
+    document().set_title(&format!("{title} · Trocar"));
+}
+
+/// Stands where there is nothing to show, and says what to do next.
+#[component]
+pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
+    view! { <div class="empty"><h2>{title}</h2><p>{children()}</p></div> }
+}
+
+/// For a link to a run or a benchmark that this browser does not have.
+pub fn not_here(what: &str) -> AnyView {
+    view! {
+        <Empty title=format!("This {what} is not in this browser")>
+            "Links name things in your own library. Drop its file here to open it, or " <a href="#/">"go to the library"</a> "."
+        </Empty>
+    }
+    .into_any()
+}
+
+/// A table that scrolls sideways on a narrow screen, by keyboard too.
+#[component]
+pub fn Table(#[prop(into)] label: String, children: Children) -> impl IntoView {
+    view! { <div class="table" role="region" tabindex="0" aria-label=label.clone()><table aria-label=label.clone()>{children()}</table></div> }
+}

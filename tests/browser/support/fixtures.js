@@ -1,0 +1,129 @@
+// The `test` that every journey uses. It serves dist/ under a sub-path, lets nothing leave this machine,
+// and fails a test whose page throws or asks for an address that it should not.
+import { execFileSync } from "node:child_process";
+import { existsSync, readFileSync, statSync } from "node:fs";
+import { createServer } from "node:http";
+import { basename, extname, join, resolve } from "node:path";
+import { test as base, expect } from "@playwright/test";
+
+export { expect };
+export const ROOT = resolve(import.meta.dirname, "../../..");
+const DATA = process.env.TROCAR_DATA ?? resolve(ROOT, "../shared/data");
+const SUB_PATH = "/some/sub-path/";
+const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
+
+/** A path in the reference data. Without the data the test skips, unless the data is required. */
+export function reference(path = "") {
+  if (process.env.TROCAR_REQUIRE_DATA) expect(existsSync(DATA), `reference data at ${DATA}`).toBe(true);
+  base.skip(!existsSync(DATA), "no reference data");
+  return join(DATA, path);
+}
+
+/** Starts a server on a free loopback port. */
+export async function listen(handler) {
+  const server = createServer(handler);
+  await new Promise((ready) => server.listen(0, "127.0.0.1", ready));
+  const close = () => {
+    server.closeAllConnections();
+    server.close();
+  };
+  return { url: `http://127.0.0.1:${server.address().port}`, close };
+}
+
+/** Refuses every address but loopback, and notes those that were asked for. */
+export async function seal(context, strays = []) {
+  const isOutside = (url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1";
+  await context.route(isOutside, (route) => {
+    strays.push(route.request().url());
+    return route.abort();
+  });
+}
+
+export const test = base.extend({
+  site: [
+    async ({}, use) => {
+      const server = await listen((request, response) => {
+        const path = decodeURIComponent(new URL(request.url, "http://site").pathname);
+        const file = join(ROOT, "dist", path.slice(SUB_PATH.length) || "index.html");
+        if (!path.startsWith(SUB_PATH) || !existsSync(file) || !statSync(file).isFile()) return response.writeHead(404).end();
+        response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" }).end(readFileSync(file));
+      });
+      await use(server.url + SUB_PATH);
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+
+  context: async ({ context }, use) => {
+    const problems = [];
+    await seal(context, problems);
+    context.on("weberror", (error) => problems.push(error.error().message));
+    context.on("console", (message) => message.text().includes("panicked") && problems.push(message.text()));
+    await use(context);
+    expect(problems).toEqual([]);
+  },
+
+  page: async ({ page, site }, use) => {
+    await page.goto(site);
+    await expect(page.getByRole("link", { name: "Trocar home" })).toBeVisible();
+    await use(page);
+  },
+});
+
+/** Waits for the progress dialog, if one is open, to close. */
+export async function settled(page) {
+  await expect(page.locator("dialog.task")).toHaveCount(0, { timeout: 240_000 });
+}
+
+/** Goes to a route, such as `catalogue` or `benchmark?bundle=phantom`. */
+export async function go(page, route) {
+  await page.evaluate((hash) => (location.hash = hash), `#/${route}`);
+}
+
+/** Picks files, or one folder, on the home page. A file is a path, or `{ name, mimeType, buffer }`. */
+export async function pick(page, ...files) {
+  await go(page, "");
+  const isFolder = typeof files[0] === "string" && statSync(files[0]).isDirectory();
+  const chooser = page.waitForEvent("filechooser");
+  await page.getByRole("button", { name: isFolder ? "Choose a folder" : "Choose files" }).click();
+  await (await chooser).setFiles(files);
+  await expect(page.getByLabel("Import report")).toBeVisible({ timeout: 240_000 });
+  await settled(page);
+}
+
+/** Drops files and folders on the page, as the operating system would. */
+export async function drop(page, ...paths) {
+  const session = await page.context().newCDPSession(page);
+  for (const type of ["dragEnter", "dragOver", "drop"]) {
+    await session.send("Input.dispatchDragEvent", { type, x: 200, y: 300, data: { items: [], files: paths, dragOperationsMask: 1 } });
+  }
+  await expect(page.getByLabel("Import report")).toContainText(basename(paths[0]), { timeout: 240_000 });
+  await settled(page);
+}
+
+/** Answers the catalogue's public addresses from the reference data. Returns the addresses that get asked for. */
+export async function mirrorCatalogue(context, alter = (bytes) => bytes) {
+  const rows = readFileSync(reference("SOURCES.csv"), "utf8").trim().split(/\r?\n/).map((line) => line.split(","));
+  const files = new Map(rows.map(([file, repository, commit, path]) => [`https://raw.githubusercontent.com/${repository}/${commit}/${path}`, file]));
+  const asked = [];
+  await context.route((url) => files.has(url.href), (route) => {
+    asked.push(route.request().url());
+    const body = alter(readFileSync(reference(files.get(route.request().url()))));
+    return route.fulfill({ body, headers: { "access-control-allow-origin": "*" } });
+  });
+  return asked;
+}
+
+/** Clicks something that saves a file, and returns the file's name and path. */
+export async function saved(page, button) {
+  const [download] = await Promise.all([page.waitForEvent("download", { timeout: 240_000 }), button.click()]);
+  const path = base.info().outputPath(download.suggestedFilename());
+  await download.saveAs(path);
+  return { name: download.suggestedFilename(), path };
+}
+
+/** Runs the command line, and returns what it prints. */
+export function trocar(...args) {
+  const target = process.env.CARGO_TARGET_DIR ?? join(ROOT, "target");
+  return execFileSync(join(target, "debug/trocar"), args, { encoding: "utf8", maxBuffer: 1 << 28, stdio: ["ignore", "pipe", "pipe"] });
+}
