@@ -7,7 +7,7 @@ export default defineConfig({
   // Painting and software rendering keep two cores busy on their own.
   workers: 1,
   timeout: 300_000,
-  expect: { timeout: 60_000 },
+  expect: { timeout: 40_000 },
   forbidOnly: Boolean(process.env.CI),
-  use: { viewport: { width: 1440, height: 900 }, launchOptions: launchOptions(), actionTimeout: 60_000 },
+  use: { viewport: { width: 1440, height: 900 }, launchOptions: launchOptions(), actionTimeout: 40_000 },
 });

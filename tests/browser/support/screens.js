@@ -1,0 +1,24 @@
+// Checks that a screen is fit to show: accessible, and no wider than a phone.
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { expect } from "./fixtures.js";
+
+const VIEWS = [{ width: 390, height: 844, colorScheme: "dark" }, { width: 1440, height: 900, colorScheme: "light" }];
+
+/** With TROCAR_SCREENSHOTS set to a folder, it also saves what it looked at. */
+export async function checkScreen(page, name) {
+  const folder = process.env.TROCAR_SCREENSHOTS;
+  for (const { width, height, colorScheme } of VIEWS) {
+    await page.setViewportSize({ width, height });
+    await page.emulateMedia({ colorScheme });
+    const { violations } = await new AxeBuilder({ page }).analyze();
+    if (folder) {
+      mkdirSync(folder, { recursive: true });
+      await page.screenshot({ path: join(folder, `${name}-${width}.png`), fullPage: true });
+    }
+    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
+    expect.soft(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), `${name} at ${width} px`).toEqual([]);
+    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} at ${width} px`).toBeLessThanOrEqual(width);
+  }
+}
