@@ -167,7 +167,7 @@ impl BarChart {
         for row in &self.rows {
             let height = self.series.len() as f64 * BAR_PITCH;
             let (x, baseline, anchor) = if is_stacked {
-                (scale.left + 4.0, y + 11.0, "start")
+                (scale.x(0.0) + 4.0, y + 11.0, "start")
             } else {
                 (scale.left - 10.0, y + height / 2.0 + 3.0, "end")
             };

@@ -51,7 +51,7 @@ impl Question {
         let (instruction, wording) = split_instruction(text.trim());
         Ok(Self {
             row: row.number,
-            frame: if endoscapes::numbers(&frame).is_some() { endoscapes::frame_name(&frame) } else { frame },
+            frame: if endoscapes::is_frame_name(&frame) { endoscapes::frame_name(&frame) } else { frame },
             task: row.text(&["sub_sub_tag", "task"]).unwrap_or_default(),
             cue,
             instruction: instruction.trim().to_owned(),
@@ -90,6 +90,10 @@ pub fn condition_of(path: &str) -> Condition {
     let name = words(file_name(path)).concat();
     if name.contains("textonly") || name.contains("noimage") {
         Condition::TextOnly
+    } else if name.contains("otherframe") {
+        Condition::OtherFrame
+    } else if name.contains("nocue") {
+        Condition::NoCue
     } else if name.contains("less") && name.contains("bias") {
         Condition::LessBiased
     } else {
@@ -112,7 +116,9 @@ pub fn family_of(path: &str) -> Vec<String> {
         "textonly",
         "noimage",
     ];
-    let mut family = words(&stem(path).to_lowercase().replace("no_image", "").replace("no-image", ""));
+    const CONDITION_PHRASES: [&str; 5] = ["no image", "no cue", "nocue", "other frame", "otherframe"];
+    let name = CONDITION_PHRASES.iter().fold(words(stem(path)).join(" "), |name, phrase| name.replace(phrase, ""));
+    let mut family = words(&name);
     family.retain(|word| !CONDITION_WORDS.contains(&word.as_str()));
     family
 }

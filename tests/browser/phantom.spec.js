@@ -34,7 +34,6 @@ test("one click leads to the phantom's results, and pairs are made, reviewed and
   await page.getByRole("button", { name: "Reject" }).click();
   await expect(page.getByLabel("The selected pair", { exact: true }).getByRole("status")).toContainText("2 of");
   await page.keyboard.press("a");
-  await expect(page.locator(".missing")).toContainText("1 pair: the pair was rejected in review");
   await expect(page.locator(".tile .badge")).toHaveText(["✕ Rejected", "✓ Accepted"]);
   await checkScreen(page, "review");
 

@@ -90,6 +90,7 @@ test("the catalogue opens the real data, and the report diagnoses LLaVA", async 
 
   await page.getByLabel("Add a run").selectOption({ label: "qwen-finetuned" });
   await page.getByRole("link", { name: "Compare", exact: true }).click();
+  await page.getByRole("link", { name: "All pairs" }).click();
   await expect(page.getByText("qwen-finetuned leads llava-finetuned by 0.2 points on 3,860 common pairs, which could be chance")).toBeVisible();
   await checkScreen(page, "compare");
 

@@ -2,12 +2,14 @@
 
 use super::scene::{covers, is_untyped};
 use super::{Scene, Skip};
-use crate::bundle::{ArrowAim, Cue, CueKind, CueTarget, Hand, ImageRef, Rect};
+use crate::bundle::{ArrowAim, Cue, CueKind, CueTarget, Hand, ImageRef, Rect, Region};
 use crate::cue::{Mark, find_region, mark_for};
 use crate::hash::Sha256Hex;
 
 /// A box whose intersection over union with another region's reaches this could be that region's box.
 const SAME_BOX: f32 = 0.5;
+/// A box over this share of the frame singles out none of the things inside it.
+const WHOLE_VIEW: f32 = 0.6;
 /// A rival this close to a cell, as a share of the frame's side, looks as if it were in it.
 const CELL_MARGIN: f32 = 0.02;
 
@@ -43,7 +45,12 @@ impl Scene<'_> {
         let mut cue = Cue { kind, target: Some(target), ..Cue::default() };
         let phrase = match kind {
             CueKind::Box => {
-                if self.rivals(at).any(|rival| rival.bounds.similarity(&region.bounds) >= SAME_BOX) {
+                let is_whole_view = region.bounds.area() > WHOLE_VIEW * width as f32 * height as f32;
+                let could_mean = |rival: &Region| {
+                    rival.bounds.similarity(&region.bounds) >= SAME_BOX
+                        || (is_whole_view && region.bounds.contains(rival.bounds.centre()))
+                };
+                if self.rivals(at).any(could_mean) {
                     return Err(Skip::BoxShared);
                 }
                 "inside the red box".to_owned()
@@ -95,11 +102,21 @@ impl Scene<'_> {
         if shared {
             return Err(Skip::CellShared);
         }
-        let in_cell = |&(y, start, end): &(u32, u32, u32)| {
-            cell.overlap(&Rect::new(start as f32, y as f32, (end - start) as f32, 1.0)) > 0.0
+        let pixels_in_cell = |region: &Region| {
+            let spans = region.mask.as_ref()?.spans().into_iter();
+            Some(
+                spans
+                    .map(|(y, start, end)| cell.overlap(&Rect::new(start as f32, y as f32, (end - start) as f32, 1.0)))
+                    .sum::<f32>(),
+            )
         };
-        if region.mask.as_ref().is_some_and(|mask| !mask.spans().iter().any(in_cell)) {
-            return Err(Skip::CellEmpty);
+        match pixels_in_cell(region) {
+            Some(0.0) => return Err(Skip::CellEmpty),
+            // The liver's box is centred on the frame, where something else is what one sees.
+            Some(own) if self.rivals(at).any(|rival| pixels_in_cell(rival) > Some(own)) => {
+                return Err(Skip::CellShared);
+            }
+            _ => {}
         }
         Ok(CELLS[row][column])
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::compare::Comparison;
-use super::{Contrast, Group, Sheet};
+use super::{Contrast, Group, Sheet, Tested};
 use crate::protocol::paired::Condition;
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::significance::Difference;
@@ -11,6 +11,7 @@ use crate::score::{Interval, percent};
 use crate::text::counted;
 
 pub const MIN_PAIRS: usize = 20;
+const ALPHA: f64 = 0.05;
 /// An image that is worth less than this, at the top of its interval, makes no difference.
 pub const NEGLIGIBLE_GAIN: f64 = 0.05;
 
@@ -47,7 +48,10 @@ pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagn
         let estimate = difference?.estimate;
         Some((percent(estimate.value, 1), estimate.trusted().filter(|_| estimate.n >= MIN_PAIRS)?))
     };
-    let gap = firm(slice.difference(Contrast::Gap));
+    // Eight tasks are eight chances of a stray interval, so a gap must also pass the adjusted test.
+    let survives = |tested: &Tested| tested.group == *group && tested.holm_p < ALPHA;
+    let gap =
+        firm(sheet.tests(&Group::default(), Contrast::Gap).into_iter().find(survives).map(|tested| tested.difference));
     let gain = firm(slice.difference(Contrast::ImageGain)).or_else(|| firm(slice.difference(Contrast::FrameGain)));
     let lead =
         firm(wording.and_then(|wording| Comparison::new(sheet, wording).difference(group, Condition::LessBiased)));
@@ -61,7 +65,9 @@ pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagn
         };
         return (Diagnosis::ReadsWording, format!("Removing the names costs {points} points.{also}"));
     }
-    if gain.as_ref().is_some_and(|(_, interval)| interval.high < NEGLIGIBLE_GAIN) {
+    // With no discordant pair the interval has no width; the rule of three bounds what it could hide.
+    let could_show_gain = 3.0 / pairs as f64 <= NEGLIGIBLE_GAIN;
+    if could_show_gain && gain.as_ref().is_some_and(|(_, interval)| interval.high < NEGLIGIBLE_GAIN) {
         // A model that is wrong either way has not been shown to read anything.
         let classes = slice.lines.iter().map(|line| &line.truth).collect::<HashSet<_>>().len();
         let blind = slice.accuracy(Condition::TextOnly).or_else(|| slice.accuracy(Condition::OtherFrame));

@@ -16,6 +16,7 @@ use super::widgets::{
 use super::{choice, cvs};
 use crate::browser::{Watcher, files};
 use crate::bundle::{Bundle, set};
+use crate::cue::Unaskable;
 use crate::export::archive::Archive;
 use crate::export::file_stem;
 use crate::protocol::paired::Condition;
@@ -135,7 +136,10 @@ fn head(app: App, bundle: Shared<Bundle>) -> AnyView {
 }
 
 fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
-    let readiness = Some(Readiness::of(bundle, set)).filter(|readiness| !readiness.unaskable.is_empty())?;
+    // A rejected pair lacks nothing that a file could supply.
+    let mut readiness = Readiness::of(bundle, set);
+    readiness.unaskable.remove(&Unaskable::Rejected);
+    let readiness = Some(readiness).filter(|readiness| !readiness.unaskable.is_empty())?;
     let href = Route::to("benchmark")
         .with("bundle", &bundle.id)
         .with("tab", "questions")

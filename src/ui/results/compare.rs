@@ -16,11 +16,8 @@ use crate::ui::widgets::{Empty, afresh, select};
 
 pub fn tab(board: Shared<Board>) -> AnyView {
     let app = use_app();
-    let title = |scored: &Scored| {
-        scored.fitted.map_or(scored.name().to_owned(), |fitted| format!("{}, {}", scored.name(), fitted.description()))
-    };
     let options: Vec<(String, String)> =
-        board.with_baselines().into_iter().map(|scored| (scored.sheet.run.id.clone(), title(scored))).collect();
+        board.with_baselines().into_iter().map(|scored| (scored.sheet.run.id.clone(), board.label(scored))).collect();
     if options.len() < 2 {
         return view! { <Empty title="A comparison needs two runs">"Add another with the menu at the top."</Empty> }
             .into_any();

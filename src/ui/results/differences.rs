@@ -46,7 +46,7 @@ pub fn tab(board: Shared<Board>) -> AnyView {
         let table = |scored: &Scored| {
             let names = contrast.sides().map(|side| side.title().to_owned());
             let link = |group: &Group, pattern: Option<Pattern>| scored.contrast_link(group, contrast, pattern);
-            let title = format!("{}: {}", contrast.title(), scored.name());
+            let title = format!("{}: {}", contrast.title(), board.label(scored));
             let table =
                 difference_table(title.clone(), names, contrast.title(), &scored.sheet.tests(&base, contrast), &link);
             view! { <section class="stack"><h2>{title}</h2>{table}</section> }

@@ -109,6 +109,15 @@ impl Board {
         listed
     }
 
+    /// A name that tells the baselines beside runs of different pairs apart.
+    pub fn label(&self, scored: &Scored) -> String {
+        let owner = self.runs.iter().find(|run| run.wording.as_deref().is_some_and(|own| std::ptr::eq(own, scored)));
+        match owner.filter(|_| self.is_uneven) {
+            Some(owner) => format!("{} for {}", scored.name(), owner.name()),
+            None => scored.name().to_owned(),
+        }
+    }
+
     /// A run, or the baseline beside one.
     pub fn find(&self, id: &str) -> Option<&Scored> {
         let own = id.strip_suffix(BESIDE_SUFFIX).unwrap_or(id);

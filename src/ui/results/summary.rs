@@ -7,7 +7,9 @@ use super::scored::{Board, Scored};
 use super::table::{f1_choice, metric_table};
 use crate::bundle::task;
 use crate::export::chart::{Bar, BarChart, ChartRow};
+use crate::model::Responder;
 use crate::protocol::paired::Condition;
+use crate::run::baselines::Fitted;
 use crate::score::classes::Average;
 use crate::score::paired::diagnosis::diagnose;
 use crate::score::paired::headline::{Headline, headlines};
@@ -49,7 +51,7 @@ fn accuracy_chart(board: &Board) -> BarChart {
                 })
             };
             rows.push(ChartRow {
-                label: format!("{}{suffix}", scored.name()),
+                label: format!("{}{suffix}", board.label(scored)),
                 bars: conditions.iter().map(bar).collect(),
             });
         }
@@ -73,7 +75,7 @@ fn findings(board: &Board) -> AnyView {
         };
         view! {
             <div>
-                <div class="row"><b>{scored.name().to_owned()}</b>{run_badges(&scored.sheet.run)}</div>
+                <div class="row"><b>{board.label(scored)}</b>{run_badges(&scored.sheet.run)}</div>
                 {scored.fitted.map(|fitted| view! { <p class="soft small">{format!("It never sees an image, and is {}.", fitted.description())}</p> })}
                 <ul>{headlines(&scored.sheet).iter().map(line).collect_view()}</ul>
             </div>
@@ -85,12 +87,16 @@ fn findings(board: &Board) -> AnyView {
 fn paper_table(board: Shared<Board>) -> AnyView {
     let (average, switch) = f1_choice(board.rule);
     let which = if board.rule == Rule::Judge { 1 } else { 2 };
-    let name = |scored: &Scored| {
-        let kind = scored.fitted.map_or(scored.sheet.run.responder.kind(), |fitted| fitted.description());
-        view! { {scored.name().to_owned()}<small>{kind}</small> }.into_any()
+    let name = |board: &Board, scored: &Scored| {
+        let responder = &scored.sheet.run.responder;
+        let own =
+            if let Responder::Baseline(_) = responder { Fitted::TrainSplit.description() } else { responder.kind() };
+        let kind = scored.fitted.map_or(own, Fitted::description);
+        view! { {board.label(scored)}<small>{kind}</small> }.into_any()
     };
     let table = move |average: Average| {
-        let rows = board.with_baselines().into_iter().map(|scored| (name(scored), scored, Group::default())).collect();
+        let rows =
+            board.with_baselines().into_iter().map(|scored| (name(&board, scored), scored, Group::default())).collect();
         metric_table("Scores".to_owned(), &board, average, rows)
     };
     view! {
@@ -127,7 +133,7 @@ fn verdicts(board: &Board) -> AnyView {
             <h2>"Verdict by task"</h2>
             <Table label="Verdict by task"><thead><tr><th scope="col" class="text">"Task"</th>{names}</tr></thead><tbody>{rows}</tbody></Table>
             <p class="soft small">
-                "“Reads the wording”: the gap's interval is above zero, or the score holds above chance when the image is taken away. "
+                "“Reads the wording”: the gap's interval is above zero and it passes the adjusted test, or the score holds above chance when the image is taken away. "
                 "“Uses the image”: neither, and without the names it beats the wording baseline, with an image gain above zero where that was measured."
             </p>
         </section>
