@@ -11,6 +11,8 @@ use crate::text::clipped;
 const MESSAGE_LIMIT: usize = 400;
 const OUT_OF_CREDIT: [&str; 5] = ["insufficient_quota", "credit_balance", "billing", "spend_limit", "usage_limit"];
 const BLOCKED: [&str; 3] = ["content_policy", "content_filter", "invalid_prompt"];
+/// Servers' words for a reply that ran out of tokens.
+const OUT_OF_TOKENS: [&str; 3] = ["length", "model_length", "max_tokens"];
 
 /// A JPEG as a `data:` address, shared by every request that shows it.
 pub type DataUrl = Rc<str>;
@@ -69,7 +71,10 @@ pub fn read(status: u16, retry_after: Option<&str>, body: &str) -> Result<Reply,
         return read_error(inner.unwrap_or(502), retry_after, error, body);
     }
     let message = &choice["message"];
-    if !message.is_object() {
+    let reason = choice["finish_reason"].as_str().unwrap_or_default().to_lowercase();
+    // A filter may append its cause to the reason, and leave no message at all.
+    let is_filtered = reason.starts_with("content_filter");
+    if !message.is_object() && !is_filtered {
         return Err(Fault::new(
             FaultKind::Rejected,
             format!("The server's answer is not a chat completion: {}", clipped(body.trim(), 120)),
@@ -77,19 +82,21 @@ pub fn read(status: u16, retry_after: Option<&str>, body: &str) -> Result<Reply,
     }
 
     let text = match &message["content"] {
-        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+        Value::Array(parts) => {
+            let said = parts.iter().filter(|part| !matches!(part["type"].as_str(), Some("reasoning" | "thinking")));
+            said.filter_map(|part| part["text"].as_str()).collect()
+        }
         other => other.as_str().unwrap_or_default().to_owned(),
     };
-    let (text, ending) =
-        match (message["refusal"].as_str().filter(|text| !text.is_empty()), choice["finish_reason"].as_str()) {
-            (Some(refusal), _) => (refusal.to_owned(), Ending::Refused),
-            (None, Some("content_filter")) => (text, Ending::Refused),
-            (None, Some("length")) => (text, Ending::CutShort),
-            (None, Some(reason @ ("error" | "abort"))) => {
-                return Err(Fault::new(FaultKind::Passing, format!("The server stopped the reply ({reason}).")));
-            }
-            _ => (text, Ending::Finished),
-        };
+    let (text, ending) = match message["refusal"].as_str().filter(|text| !text.is_empty()) {
+        Some(refusal) => (refusal.to_owned(), Ending::Refused),
+        None if is_filtered => (text, Ending::Refused),
+        None if OUT_OF_TOKENS.contains(&reason.as_str()) => (text, Ending::CutShort),
+        None if reason == "error" || reason == "abort" => {
+            return Err(Fault::new(FaultKind::Passing, format!("The server stopped the reply ({reason}).")));
+        }
+        None => (text, Ending::Finished),
+    };
     let tokens = |field: &str| parsed["usage"][field].as_u64();
     let usage = tokens("prompt_tokens")
         .map(|input_tokens| Usage { input_tokens, output_tokens: tokens("completion_tokens").unwrap_or(0) });
