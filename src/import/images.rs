@@ -48,6 +48,7 @@ fn parts(path: &str) -> Vec<String> {
 pub fn wanted_stems(library: &Library) -> HashSet<String> {
     let frames = library.bundles.iter().flat_map(|bundle| bundle.frames.keys());
     let asked = library.runs.iter().filter_map(|run| run.paired()).flat_map(|plan| &plan.pairs);
+    let judged = library.runs.iter().filter_map(|run| run.cvs()).flat_map(|plan| &plan.frames);
     let cues = library
         .bundles
         .iter()
@@ -56,6 +57,7 @@ pub fn wanted_stems(library: &Library) -> HashSet<String> {
         .chain(asked.clone().map(|pair| &pair.cue));
     frames
         .chain(asked.map(|pair| &pair.frame))
+        .chain(judged.map(|frame| &frame.name))
         .chain(cues.filter_map(|cue| cue.image.as_ref()))
         .map(|name| stem(name).to_lowercase())
         .collect()

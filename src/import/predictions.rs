@@ -18,6 +18,8 @@ use crate::text::{fold, words};
 const QUESTION: &[&str] = &["question"];
 const REPLY: &[&str] = &["pred", "prediction"];
 const REFERENCE: &[&str] = &["gt", "answer", "reference"];
+/// How tables say that the video is not known. Taken as a name, it would join unrelated frames in one cluster.
+const NO_VIDEO: [&str; 6] = ["", "na", "nan", "none", "null", "unknown"];
 /// Rows that share an image, task and answer are compared with one another, up to this many.
 const MAX_RIVALS: usize = 64;
 
@@ -52,12 +54,27 @@ pub fn read(table: &Table) -> Result<Vec<Prediction>, Problem> {
         let question = Question::read(row, &row.required(QUESTION)?, row.required(REFERENCE)?)?;
         let video = row
             .text(&["video", "video_id"])
+            .filter(|video| !NO_VIDEO.contains(&words(video).concat().as_str()))
             .or_else(|| endoscapes::numbers(&question.frame).map(|(video, _)| video.to_string()));
         let reply =
             row.raw(REPLY).map_or_else(|| Reply::failed("The file holds no reply for this row."), Reply::finished);
         rows.push(Prediction { id, question, video, reply, verdict: read_verdict(row) });
     }
+    unify_tasks(&mut rows);
     Ok(rows)
+}
+
+/// Tags that differ only in case or punctuation are one task, under its commonest spelling.
+fn unify_tasks(rows: &mut [Prediction]) {
+    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+    rows.iter().for_each(|row| *uses.entry(&row.question.task).or_default() += 1);
+    let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
+    spellings.sort_by_key(|&(task, uses)| (uses, std::cmp::Reverse(task)));
+    let commonest: HashMap<Vec<String>, String> =
+        spellings.into_iter().map(|(task, _)| (words(task), task.to_owned())).collect();
+    for row in rows {
+        row.question.task = commonest[&words(&row.question.task)].clone();
+    }
 }
 
 /// A verdict that is absent or off the scale is missing, and not an error in the file.
