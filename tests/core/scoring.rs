@@ -1,0 +1,221 @@
+//! Scores of paired runs, on scripted replies whose figures are known.
+
+mod statistics;
+
+use std::sync::Arc;
+
+use trocar::bundle::{CueKind, PairedItem};
+use trocar::export::chart::{Bar, BarChart, ChartRow, Medium, Series};
+use trocar::export::rows;
+use trocar::model::{Ending, Reply};
+use trocar::protocol::judge::{DEFAULT_RUBRIC, Judge};
+use trocar::protocol::paired::Condition::{self, LessBiased, Original, TextOnly};
+use trocar::run::{AnswerKey, Entry, Run, Work};
+use trocar::score::classes::Average;
+use trocar::score::paired::calibration::{calibrate, cases};
+use trocar::score::paired::compare::{Comparison, uncommon};
+use trocar::score::paired::diagnosis::{Diagnosis, diagnose};
+use trocar::score::paired::{Contrast, Group, Rule, Scope, Sheet};
+use trocar::score::{Estimate, Outcome, measurements};
+
+use crate::made::{answered, benchmark, endpoint, scripted};
+
+fn sheet(run: &Run, rule: Rule) -> Sheet {
+    Sheet::new(&Arc::new(run.clone()), rule, &Scope::default())
+}
+
+fn outcomes(sheet: &Sheet) -> Vec<Outcome> {
+    sheet.lines.iter().map(|line| line.marked(Original).unwrap().outcome).collect()
+}
+
+fn accuracy(sheet: &Sheet) -> Option<(f64, usize)> {
+    sheet.slice(&Group::default()).accuracy(Original).map(|estimate| (estimate.value, estimate.n))
+}
+
+fn ended(text: &str, ending: Ending) -> Reply {
+    Reply { ending, ..Reply::finished(text) }
+}
+
+/// Sets a judge, who replies to each numbered pair's original answer.
+fn judge(run: &mut Run, model: &str, reply: impl Fn(usize) -> Option<Reply>) {
+    let judge = Judge { endpoint: endpoint(model), rubric: DEFAULT_RUBRIC.to_owned() };
+    run.log.push(Entry::Judge { judge: Some(judge.clone()) });
+    for (at, pair) in run.paired().unwrap().pairs.clone().iter().enumerate() {
+        let call = run.verdict_call(&judge, pair, &pair.sides[&Original]);
+        run.log.extend(call.zip(reply(at)).map(|(call, reply)| Entry::Reply { call: call.key, reply }));
+    }
+}
+
+fn verdict(score: u8) -> Option<Reply> {
+    Some(Reply::finished(format!(r#"{{"reason": "Compared.", "score": {score}}}"#)))
+}
+
+#[test]
+fn failed_and_cut_short_calls_are_missing_and_refusals_are_not_correct() {
+    let run = answered(&benchmark(3, 3), &[Original, LessBiased], |pair, side| match (side, &*pair.id) {
+        (LessBiased, _) | (_, "0") => Some(Reply::finished(format!(" {} ", pair.reference.to_uppercase()))),
+        (_, "1") => Some(Reply::finished("grasp")),
+        (_, "2") => Some(ended(&pair.reference, Ending::Refused)),
+        (_, "3") => Some(Reply::finished("I'm sorry, I can't assist with that.")),
+        (_, "4") => Some(Reply::finished("")),
+        (_, "5") => Some(ended(&pair.reference, Ending::CutShort)),
+        (_, "6" | "7") => Some(Reply::failed(&pair.reference)),
+        _ => None,
+    });
+    for sheet in [Rule::Exact, Rule::Lenient].map(|rule| sheet(&run, rule)) {
+        use Outcome::*;
+        assert_eq!(outcomes(&sheet), [Correct, Wrong, Refused, Refused, Unreadable, CutShort, Failed, Failed, Pending]);
+        assert_eq!(accuracy(&sheet), Some((0.2, 5)));
+        let all = sheet.slice(&Group::default());
+        assert_eq!(all.tally(Original).floor(), Some(1.0 / 9.0));
+        assert_eq!(all.difference(Contrast::Gap).map(|gap| (gap.estimate.value, gap.estimate.n)), Some((-0.8, 5)));
+    }
+    assert_eq!((run.missing(Work::Answers).len(), run.pending(Work::Answers).len()), (3, 1));
+}
+
+#[test]
+fn a_run_with_no_replies_has_no_accuracy() {
+    let run = Arc::new(answered(&benchmark(2, 2), &Condition::USUAL, |_, _| None));
+    assert!(measurements(&run).iter().all(|row| !row.metric.ends_with("accuracy") && !row.metric.ends_with("f1")));
+}
+
+#[test]
+fn a_verdict_that_failed_or_cannot_be_read_is_missing() {
+    let mut run = (*scripted(&benchmark(4, 2), &[Original], |_, _| false)).clone();
+    judge(&mut run, "first", |at| match at {
+        0 => verdict(4),
+        1 => verdict(3),
+        2 => verdict(9),
+        3 => Some(Reply::finished("Hard to say.")),
+        4 => Some(Reply::failed("Score: 1")),
+        5 => Some(ended("Score: 1", Ending::CutShort)),
+        6 => Some(ended("Score: 1", Ending::Refused)),
+        _ => None,
+    });
+    let judged = sheet(&run, Rule::Judge);
+    assert_eq!(outcomes(&judged)[2..], [Outcome::Unjudged; 6]);
+    assert_eq!(accuracy(&judged), Some((0.5, 2)));
+    assert_eq!(judged.slice(&Group::default()).judge_score(Original).unwrap().value, 3.5);
+    assert_eq!((run.missing(Work::Verdicts).len(), run.pending(Work::Verdicts).len()), (5, 1));
+
+    judge(&mut run, "second", |_| None);
+    assert_eq!(accuracy(&sheet(&run, Rule::Judge)), None, "one judge's verdicts are not another's");
+}
+
+#[test]
+fn an_override_counts_is_reported_and_can_be_withdrawn() {
+    let mut run = (*scripted(&benchmark(2, 2), &[Original], |at, _| at != 3)).clone();
+    let pair = &run.paired().unwrap().pairs[3];
+    let answer = AnswerKey { call: pair.sides[&Original].call.clone(), reference: pair.reference.clone() };
+    run.log.push(Entry::Override { answer: answer.clone(), correct: Some(true) });
+    let (ruled, shared) = (sheet(&run, Rule::Exact), Arc::new(run.clone()));
+    assert_eq!(accuracy(&ruled), Some((1.0, 4)));
+    assert_eq!(ruled.slice(&Group::default()).f1(Original, Average::Macro).unwrap().value, 1.0);
+    assert_eq!(ruled.lines[3].marked(Original).unwrap().overridden, Some(Outcome::Wrong));
+    assert!(measurements(&shared).iter().any(|row| row.metric == "overrides" && row.value == 1.0));
+
+    let unruled = Sheet::new(&shared, Rule::Exact, &Scope { ignores_overrides: true, ..Scope::default() });
+    run.log.push(Entry::Override { answer, correct: None });
+    assert_eq!([accuracy(&unruled), accuracy(&sheet(&run, Rule::Exact))], [Some((0.75, 4)); 2]);
+}
+
+#[test]
+fn pairs_left_out_are_counted() {
+    let run = scripted(&benchmark(2, 2), &[Original], |at, _| at != 3);
+    let scope = Scope { left_out: [run.paired().unwrap().keys()[3]].into(), ..Scope::default() };
+    let sheet = Sheet::new(&run, Rule::Exact, &scope);
+    assert_eq!((accuracy(&sheet), sheet.left_out), (Some((1.0, 3)), 1));
+}
+
+#[test]
+fn each_diagnosis_follows_from_the_behaviour_it_names() {
+    let diagnosis = |videos: usize, is_right: fn(usize, Condition) -> bool| {
+        let bundle = benchmark(videos, 10);
+        let wording = sheet(&scripted(&bundle, &Condition::USUAL, |at, _| at % 2 == 0), Rule::Exact);
+        let model = sheet(&scripted(&bundle, &Condition::USUAL, is_right), Rule::Exact);
+        diagnose(&model, Some(&wording), &Group::default().with_task("Action")).0
+    };
+    let sees = |at, side| side != TextOnly || at % 2 == 0;
+    assert_eq!(diagnosis(12, sees), Diagnosis::UsesImage);
+    assert_eq!(diagnosis(7, sees), Diagnosis::NotEnoughEvidence, "too few videos");
+    assert_eq!(diagnosis(12, |at, side| side != LessBiased || at % 2 == 0), Diagnosis::ReadsWording, "needs the names");
+    assert_eq!(diagnosis(12, |at, _| at % 10 != 0), Diagnosis::ReadsWording, "as good blind");
+    assert_eq!(diagnosis(12, |at, _| at % 2 == 1), Diagnosis::NotEnoughEvidence, "guesses");
+    assert_eq!(diagnosis(12, |_, _| false), Diagnosis::NotEnoughEvidence, "always wrong");
+}
+
+#[test]
+fn only_slots_asked_under_all_four_cues_are_aligned() {
+    for names_slots in [true, false] {
+        let mut bundle = benchmark(3, 1);
+        for item in std::mem::take(&mut bundle.pairs) {
+            for kind in CueKind::ALL[1..].iter().filter(|&&kind| item.id != "2" || kind != CueKind::Arrow) {
+                let (id, slot) = (format!("{}-{}", item.id, kind.tag()), names_slots.then(|| item.id.clone()));
+                let mut item = PairedItem { id, slot, ..item.clone() };
+                item.cue.kind = *kind;
+                bundle.pairs.push(item);
+            }
+        }
+        let sheet = sheet(&answered(&bundle, &[Original], |_, _| Some(Reply::finished("grasp"))), Rule::Exact);
+        let aligned = sheet.four_cue_group().unwrap();
+        assert_eq!((sheet.lines.len(), sheet.slice(&aligned).lines.len()), (11, 8));
+        assert_eq!(sheet.slice(&aligned.with_cue(CueKind::Box)).accuracy(Original).unwrap().value, 0.5);
+    }
+}
+
+#[test]
+fn runs_are_compared_on_their_common_pairs_in_any_order() {
+    let (mut early, mut late) = (benchmark(5, 2), benchmark(5, 2));
+    early.pairs.truncate(7);
+    late.pairs = late.pairs.into_iter().skip(3).rev().collect();
+    let runs = [scripted(&early, &[Original], |at, _| at >= 3), scripted(&late, &[Original], |at, _| at >= 6)];
+    let [first, second] = runs.each_ref().map(|run| sheet(run, Rule::Exact));
+    let difference = Comparison::new(&first, &second).difference(&Group::default(), Original).unwrap();
+    assert_eq!((difference.estimate.n, difference.accuracies()), (4, [1.0, 0.25]));
+    assert_eq!((difference.estimate.value, uncommon(runs.iter().map(|run| &**run)).len()), (0.75, 6));
+}
+
+#[test]
+fn calibration_favours_disagreements_and_weights_them_back() {
+    // The matcher passes 60 of 100, and the judge 10 more.
+    let mut run = (*scripted(&benchmark(10, 10), &[Original], |at, _| at < 60)).clone();
+    judge(&mut run, "judge", |at| verdict(if at < 70 { 5 } else { 1 }));
+    let cases = cases(&Arc::new(run.clone()));
+    assert_eq!((cases.len(), calibrate(&run, &cases)), (100, [None, None]));
+    for case in &cases[..21] {
+        run.log.push(Entry::Grade { answer: case.answer.clone(), score: if case.pair < 70 { 4 } else { 3 } });
+    }
+    let [judge, matcher] = calibrate(&run, &cases).map(Option::unwrap);
+    assert_eq!((judge.sample.n, judge.sample.kappa), (21, Some(1.0)));
+    assert!(matcher.sample.only_first >= 5, "a plain sample would hold about two disagreements");
+    let whole = matcher.run.unwrap();
+    assert!((whole.observed - 0.9).abs() + (whole.kappa.unwrap() - 0.36 / 0.46).abs() < 1e-12);
+    assert_eq!(accuracy(&sheet(&run, Rule::Exact)), Some((0.6, 100)), "grades change no score");
+}
+
+#[test]
+fn names_that_look_like_formulas_stay_text_and_negative_numbers_stay_numbers() {
+    let run = scripted(&benchmark(2, 2), &[Original, LessBiased], |_, side| side == LessBiased);
+    for name in ["=1+1", "+1", "-1", "@SUM(A1), \"x\"", " =1", "\t=1"] {
+        let text = rows::csv(&measurements(&Arc::new(Run { name: name.to_owned(), ..(*run).clone() })));
+        let rows: Vec<_> = csv::Reader::from_reader(text.as_bytes()).into_records().map(Result::unwrap).collect();
+        assert!(rows.iter().all(|row| row[0] == format!("'{name}")));
+        assert_eq!(&rows.iter().find(|row| &row[1] == "gap").unwrap()[4], "-1");
+    }
+}
+
+#[test]
+fn markup_in_a_chart_stays_text() {
+    let markup = "\"><b x='1'>&".to_owned();
+    let bar = Bar { estimate: Estimate::bare(0.5, 2), tick: Some(0.2), link: Some(format!("#{markup}")) };
+    let chart = BarChart {
+        title: markup.clone(),
+        caption: markup.clone(),
+        series: vec![Series { name: markup.clone(), colour: 0 }],
+        rows: vec![ChartRow { label: markup.clone(), bars: vec![Some(bar)] }],
+        tick_name: Some(markup),
+    };
+    for svg in [Medium::Page, Medium::File].map(|medium| chart.svg(640.0, medium)) {
+        assert!(svg.contains("&lt;b") && !svg.contains("<b") && !svg.contains("\"&gt;"), "{svg}");
+    }
+}
