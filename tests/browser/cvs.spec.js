@@ -2,29 +2,16 @@
 import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import jpeg from "jpeg-js";
 import { drop, expect, go, pick, reference, saved, settled, test, trocar } from "./support/fixtures.js";
 import { chooseEndpoint, modelServer } from "./support/model-server.js";
+import { checkScreen } from "./support/screens.js";
 
 const CRITERIA = ["C1", "C2", "C3"];
 const CHECKS = [6, 6, 7].flatMap((count, at) => Array.from({ length: count }, (_, index) => `${CRITERIA[at]}-${index + 1}`));
 const button = (page, name) => page.getByRole("button", { name, exact: true });
 const link = (page, name) => page.getByRole("link", { name, exact: true });
 const figures = (page, table, row) => page.getByRole("table", { name: table, exact: true }).getByRole("row").filter({ has: page.getByRole("rowheader", { name: row, exact: true }) }).locator(".figure");
-
-/** The page fits a phone and passes an accessibility audit. */
-async function expectUsable(page, name) {
-  for (const [width, colorScheme] of [[390, "dark"], [1440, "light"]]) {
-    await page.setViewportSize({ width, height: 900 });
-    await page.emulateMedia({ colorScheme });
-    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(width);
-    const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa"]).analyze();
-    expect.soft(violations.map((violation) => `${name}: ${violation.id} ${violation.nodes[0].html}`)).toEqual([]);
-    await page.evaluate(() => scrollTo(0, 0));
-    if (process.env.TROCAR_SHOTS) await page.screenshot({ path: join(process.env.TROCAR_SHOTS, `cvs-${name}-${width}.png`), fullPage: true });
-  }
-}
 
 /** Tells which Endoscapes frame a JPEG shows, although the page has encoded it anew. */
 function frameRecogniser(folder) {
@@ -92,11 +79,11 @@ test("every method runs on real frames, and each call holds what it should", asy
     for (const check of CHECKS.keys()) await page.getByRole("radiogroup").nth(check).getByLabel(scripted(at, check), { exact: true }).check();
     await expect(exemplars.nth(at)).toContainText("Answered");
   }
-  await expectUsable(page, "exemplars");
+  await checkScreen(page, "cvs-exemplars");
   await link(page, "Done").click();
   await chooseEndpoint(page, server.address);
   await expect(page.getByText("1 model × 10 methods × 3 repeats × 14 frames: 504 requests.")).toBeVisible();
-  await expectUsable(page, "form");
+  await checkScreen(page, "cvs-form");
   await button(page, "Start the run").click();
   await link(page, "See the results").click({ timeout: 240_000 });
   server.close();
@@ -144,7 +131,7 @@ test("every method runs on real frames, and each call holds what it should", asy
   const chance = await figures(page, main, "Chance").allTextContents();
   await expect(figures(page, main, "Sub-questions + exemplars")).toHaveText(chance);
   await expect(figures(page, "Ablations of Sum-of-Checks", "LLM aggregation")).toHaveText(chance);
-  await expectUsable(page, "all-methods");
+  await checkScreen(page, "cvs-all-methods");
   await figures(page, main, "Sum-of-Checks").first().click();
   await page.locator(".tile").first().click();
   await expect(page.getByText("Scripted reason for C2-3.", { exact: true })).toBeVisible();
@@ -159,23 +146,23 @@ test("the authors' files give the published table, and every figure leads to its
   await expect(page.getByRole("table", { name: table })).toContainText("± 0.74");
   const csv = await saved(page, button(page, "Export CSV"));
   expect(readFileSync(csv.path, "utf8")).toBe(trocar("score", reference("made/cvs-checks"), "--format", "csv"));
-  await expectUsable(page, "methods");
+  await checkScreen(page, "cvs-methods");
 
   await page.getByLabel("Achieved according to").selectOption("Every rater");
   await expect(figures(page, table, "Sum-of-Checks").last()).toHaveText("21.63");
   await page.goBack();
   await link(page, "Checks").click();
   await expect(page.getByRole("row", { name: /^C2-3/ }).locator(".figure").last()).toHaveText("−1.65");
-  await expectUsable(page, "checks");
+  await checkScreen(page, "cvs-checks");
   await link(page, "Timeline").click();
   await page.getByLabel("Video", { exact: true }).selectOption("184");
   await expect(link(page, "Frame 184_36750")).toBeVisible();
-  await expectUsable(page, "timeline");
+  await checkScreen(page, "cvs-timeline");
 
   await link(page, "False “safe”").click();
   const rates = figures(page, "False “safe” rate", "Sum-of-Checks");
   await expect(rates.first()).toHaveText("22.34");
-  await expectUsable(page, "threshold");
+  await checkScreen(page, "cvs-threshold");
   await page.getByLabel("Threshold", { exact: true }).fill("1");
   await expect(rates).toHaveText(Array(4).fill("0.00"));
   await page.reload();
@@ -199,13 +186,13 @@ test("the whole method runs offline on the phantom, and tuned weights stay marke
   for (const word of ["Baseline", "Synthetic"]) await expect(page.getByText(word, { exact: true })).toBeVisible();
 
   await link(page, "Frames").click();
-  await expectUsable(page, "frames");
+  await checkScreen(page, "cvs-frames");
   await page.locator(".tile").first().click();
   const first = page.getByRole("region", { name: "C1", exact: true });
   const score = Number(await first.locator(".cvs-live").textContent());
   await page.getByRole("button", { name: "Flip C1-2: Yes" }).press("Enter");
   await expect(first.locator(".cvs-live")).toHaveText((score - 0.3).toFixed(2));
-  await expectUsable(page, "frame");
+  await checkScreen(page, "cvs-frame");
   await page.keyboard.press("ArrowRight");
   await expect(page.getByText("2 of 64")).toBeVisible();
   await page.goBack();
@@ -216,7 +203,7 @@ test("the whole method runs offline on the phantom, and tuned weights stay marke
   await expect(first.locator(".cvs-live b")).toHaveText("42.19");
   await page.getByLabel("Weight of C1-2").fill("0.4");
   await expect(page.getByText("Tuned on the evaluated frames")).toBeVisible();
-  await expectUsable(page, "weights");
+  await checkScreen(page, "cvs-weights");
   await button(page, "Save as a rubric").click();
   await button(page, "Normalise").click();
   await expect(page.getByLabel("Weight of C1-2")).toHaveValue("1");
@@ -235,7 +222,7 @@ test("a rubric for another procedure is written, exported and run on two models"
   await expect(button(page, "Save as a copy")).toBeDisabled();
   await page.getByLabel("Weight of C1-1").fill("0.3");
   await expect(page.getByText("The weights add up to 1.20, not 1.")).toBeVisible();
-  await expectUsable(page, "rubric");
+  await checkScreen(page, "cvs-rubric");
 
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "New rubric").click();

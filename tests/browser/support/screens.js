@@ -12,13 +12,13 @@ export async function checkScreen(page, name) {
   for (const { width, height, colorScheme } of VIEWS) {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
-    const { violations } = await new AxeBuilder({ page }).analyze();
+    // Charts are drawn again for the new width.
+    await expect.poll(() => page.evaluate(() => document.documentElement.scrollWidth), { message: name }).toBeLessThanOrEqual(width);
+    const { violations } = await new AxeBuilder({ page }).withTags(["wcag2a", "wcag2aa"]).analyze();
+    expect.soft(violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), `${name} at ${width} px`).toEqual([]);
     if (folder) {
       mkdirSync(folder, { recursive: true });
       await page.screenshot({ path: join(folder, `${name}-${width}.png`), fullPage: true });
     }
-    const serious = violations.filter(({ impact }) => ["serious", "critical"].includes(impact));
-    expect.soft(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`), `${name} at ${width} px`).toEqual([]);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), `${name} at ${width} px`).toBeLessThanOrEqual(width);
   }
 }
