@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::question::{Question, condition_of, family_of};
 use super::{Found, Host, Level, Report, detect, endoscapes, surgcheck};
-use crate::bundle::{Bundle, Frame, PairedItem, set};
+use crate::bundle::{Bundle, PairedItem, set};
 use crate::library::Library;
 use crate::model::RecordedFile;
 use crate::protocol::paired::Condition;
@@ -84,7 +84,7 @@ fn add_pairs(library: &mut Library, path: &str, items: Vec<PairedItem>, report: 
         let make =
             || Bundle { id: OTHER_FRAMES_ID.to_owned(), title: "Imported questions".to_owned(), ..Bundle::default() };
         let bundle = library.bundle_or(OTHER_FRAMES_ID, make);
-        items.iter().for_each(|item| _ = bundle.frames.entry(item.frame.clone()).or_insert_with(Frame::default));
+        items.iter().for_each(|item| _ = bundle.frames.entry(item.frame.clone()).or_default());
         bundle
     };
     surgcheck::add(bundle, items);

@@ -45,7 +45,7 @@ pub struct Run {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "a plan always sits behind an Arc")]
+#[allow(clippy::large_enum_variant, reason = "a plan always sits behind an Arc")]
 pub enum Plan {
     Paired(PairedPlan),
     Cvs(CvsPlan),

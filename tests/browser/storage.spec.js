@@ -1,0 +1,49 @@
+// A version 1 browser database, laid out by hand from the version 1 fixtures, must always open.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { ROOT, expect, saved, test, trocar } from "./support/fixtures.js";
+
+const fixture = (name) => join(ROOT, "tests/fixtures/v1", name);
+const text = (name) => readFileSync(fixture(name), "utf8");
+const BUNDLE = { format: "trocar-bundle", version: 1, bundle: { id: "made", title: "Stored earlier", frames: { "frame-0.png": {} } } };
+
+/** Replaces the page's database with one that holds these records, by store. */
+async function plant(page, site, records) {
+  await page.goto(`${site}icon.svg`);
+  await page.evaluate(async (records) => {
+    const ended = (request) => new Promise((resolve, reject) => Object.assign(request, { onsuccess: () => resolve(request.result), onerror: reject }));
+    await ended(indexedDB.deleteDatabase("trocar"));
+    const opening = indexedDB.open("trocar", 1);
+    opening.onupgradeneeded = () => {
+      const log = opening.result.createObjectStore("log", { autoIncrement: true });
+      log.createIndex("run", "run");
+      records.log.forEach((record) => log.add(record));
+      for (const name of ["files", "bundles", "runs", "documents"]) {
+        const store = opening.result.createObjectStore(name);
+        Object.entries(records[name] ?? {}).forEach(([key, value]) => store.put(value, key));
+      }
+    };
+    (await ended(opening)).close();
+  }, records);
+  await page.goto(site);
+}
+
+test("a version 1 database opens whole, and a newer record is named and left alone", async ({ page, site }) => {
+  const file = JSON.parse(text("run.json"));
+  const { id, log } = file.run;
+  await plant(page, site, {
+    bundles: { made: JSON.stringify(BUNDLE), future: JSON.stringify({ ...BUNDLE, version: 99 }) },
+    runs: { [id]: JSON.stringify({ ...file, run: { ...file.run, log: [] } }) },
+    log: log.map((entry) => ({ run: id, entries: JSON.stringify([entry]) })),
+    documents: { "settings/page": text("settings.json"), "waiting/files": text("waiting.json") },
+  });
+
+  await expect(page.getByRole("alert")).toContainText("“future” cannot be opened: it is version 99");
+  await expect(page.getByRole("heading", { name: "Stored earlier" })).toBeVisible();
+  await expect(page.getByText("Waiting for the files that go with them: 1 image and 1 question file.")).toBeVisible();
+  const exported = await saved(page, page.getByRole("button", { name: "Export", exact: true }));
+  expect(JSON.parse(readFileSync(exported.path, "utf8")).run.log).toEqual(log);
+  expect(trocar("score", exported.path, "--format", "csv")).toBe(trocar("score", fixture("run.json"), "--format", "csv"));
+  await page.reload();
+  await expect(page.getByRole("alert")).toContainText("“future”");
+});
