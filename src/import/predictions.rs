@@ -55,7 +55,7 @@ pub fn read(table: &Table) -> Result<Vec<Prediction>, Problem> {
         let video = row
             .text(&["video", "video_id"])
             .filter(|video| !NO_VIDEO.contains(&words(video).concat().as_str()))
-            .or_else(|| endoscapes::numbers(&question.frame).map(|(video, _)| video.to_string()));
+            .or_else(|| video_in_name(&question.frame));
         let reply =
             row.raw(REPLY).map_or_else(|| Reply::failed("The file holds no reply for this row."), Reply::finished);
         rows.push(Prediction { id, question, video, reply, verdict: read_verdict(row) });
@@ -245,4 +245,9 @@ fn words_dropped(original: &[String], reworded: &[String]) -> Option<usize> {
         .iter()
         .any(|place| original.iter().any(|word| word == place) && reworded.iter().all(|word| word != place));
     (!adds_meaning && !loses_place).then(|| original.len().saturating_sub(reworded.len()))
+}
+
+/// The video of `<video>_<frame>.jpg`. Under a folder the numbers may mean anything, so they are not trusted.
+fn video_in_name(frame: &str) -> Option<String> {
+    endoscapes::numbers(frame).filter(|_| !frame.contains(['/', '\\'])).map(|(video, _)| video.to_string())
 }

@@ -242,3 +242,21 @@ fn of_very_many_images_those_that_a_cvs_run_names_are_kept() {
     assert!(opened.report.at(Level::Warning).any(|note| note.text.starts_with("5,000 images passed over")));
     assert_eq!(opened.library.files_in_use().difference(&library.files_in_use()).count(), 1);
 }
+
+#[test]
+fn frames_of_one_name_in_two_folders_stay_two_frames() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "image,question,pred,gt\nA/1_7.jpg,Which?,hook,hook\nB/1_7.jpg,Which?,hook,hook\n";
+    let run = only_run(open_in_turn(&[&write(folder.path(), "model.csv", rows)]));
+    let pairs = &run.paired().unwrap().pairs;
+    let frames: Vec<_> = pairs.iter().map(|pair| (&*pair.frame, pair.video.as_deref())).collect();
+    assert_eq!(frames, [("A/1_7.jpg", None), ("B/1_7.jpg", None)]);
+}
+
+#[test]
+fn a_control_file_joins_its_run_as_that_control() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["model.csv", "model_other_frame.csv"].map(|name| write(folder.path(), name, PREDICTIONS));
+    let run = only_run(open_in_turn(&[&paths[0], &paths[1]]));
+    assert_eq!(Sheet::new(&run, Rule::Exact, &Scope::default()).contrasts(), [Contrast::FrameGain]);
+}

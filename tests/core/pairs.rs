@@ -348,3 +348,11 @@ fn a_training_export_opens_again_as_the_same_questions() {
         assert_eq!((after.cue.kind, picture_for_pair(again, after).unwrap().image.sha256), (before.cue.kind, drawn));
     }
 }
+
+#[test]
+fn a_structure_behind_the_whole_view_gets_no_box_and_no_position() {
+    let duct = masked(structure("cystic_duct", [310.0, 0.0, 280.0, 280.0]), |_, _| true);
+    let liver = masked(structure("liver", [0.0, 0.0, 900.0, 450.0]), |x, y| !duct.bounds.contains(Point { x, y }));
+    let frame = Frame { regions: vec![duct, liver], ..scene() };
+    assert_eq!(cues_for(&frame, "liver", ArrowAim::Inside), [CueKind::Arrow]);
+}

@@ -142,6 +142,9 @@ fn each_diagnosis_follows_from_the_behaviour_it_names() {
     assert_eq!(diagnosis(12, |at, _| at % 10 != 0), Diagnosis::ReadsWording, "as good blind");
     assert_eq!(diagnosis(12, |at, _| at % 2 == 1), Diagnosis::NotEnoughEvidence, "guesses");
     assert_eq!(diagnosis(12, |_, _| false), Diagnosis::NotEnoughEvidence, "always wrong");
+    // Five flips in five videos put the interval above zero, but McNemar's p is 0.0625.
+    let few_flips = |at, side| at % 2 == 0 || (side != LessBiased && at % 10 == 1 && at < 50);
+    assert_eq!(diagnosis(12, few_flips), Diagnosis::NotEnoughEvidence, "a gap that fails the test");
 }
 
 #[test]
@@ -218,4 +221,10 @@ fn markup_in_a_chart_stays_text() {
     for svg in [Medium::Page, Medium::File].map(|medium| chart.svg(640.0, medium)) {
         assert!(svg.contains("&lt;b") && !svg.contains("<b") && !svg.contains("\"&gt;"), "{svg}");
     }
+}
+
+#[test]
+fn a_few_pairs_that_all_agree_do_not_show_that_the_image_adds_nothing() {
+    let model = sheet(&scripted(&benchmark(10, 3), &Condition::USUAL, |_, _| true), Rule::Exact);
+    assert_eq!(diagnose(&model, None, &Group::default().with_task("Action")).0, Diagnosis::NotEnoughEvidence);
 }
