@@ -143,7 +143,7 @@ fn each_diagnosis_follows_from_the_behaviour_it_names() {
     assert_eq!(diagnosis(12, |at, _| at % 2 == 1), Diagnosis::NotEnoughEvidence, "guesses");
     assert_eq!(diagnosis(12, |_, _| false), Diagnosis::NotEnoughEvidence, "always wrong");
     // Five flips in five videos put the interval above zero, but McNemar's p is 0.0625.
-    let few_flips = |at, side| at % 2 == 0 || (side != LessBiased && at % 10 == 1 && at < 50);
+    let few_flips = |at, side| at % 2 == 0 || (side == Original && at % 10 == 1 && at < 50);
     assert_eq!(diagnosis(12, few_flips), Diagnosis::NotEnoughEvidence, "a gap that fails the test");
 }
 
