@@ -99,3 +99,32 @@ for (const backEnd of Object.keys(BACK_ENDS)) {
     await browser.close();
   });
 }
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 390, height: 844 }, hasTouch: true });
+
+  test("a pinch zooms, and a drag then pans", async ({ page, context }) => {
+    await pick(page, ...bundle());
+    await page.locator(".tile").click();
+    const [viewer, chip] = [page.locator(".viewer"), page.locator(".viewer").getByText("Hook")];
+    await expect(viewer).toHaveAttribute("data-ready", "true");
+    await expect(viewer).not.toHaveAttribute("data-zoomed");
+    const box = await viewer.boundingBox();
+    const session = await context.newCDPSession(page);
+    // Each step gives every finger's distance from the middle.
+    const gesture = async (...steps) => {
+      for (const [index, offsets] of steps.entries()) {
+        const touchPoints = offsets.map((offset, id) => ({ id, x: box.x + box.width / 2 + offset, y: box.y + box.height / 2 }));
+        await session.send("Input.dispatchTouchEvent", { type: index === 0 ? "touchStart" : "touchMove", touchPoints });
+      }
+      await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    };
+
+    await gesture([-40, 40], [-55, 55], [-70, 70], [-80, 80]);
+    await expect(viewer).toHaveAttribute("data-zoomed");
+    await expect(viewer).toHaveAttribute("data-ready", "true");
+    const before = (await chip.boundingBox()).x;
+    await gesture([0], [20], [40], [60]);
+    await expect.poll(async () => (await chip.boundingBox()).x - before).toBeGreaterThan(30);
+  });
+});
