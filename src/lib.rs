@@ -3,6 +3,8 @@
 //! Everything but `browser`, `render` and `ui` builds natively; `docs/architecture.md` has the map.
 
 pub mod audit;
+pub mod authoring;
+pub mod batch;
 #[cfg(target_arch = "wasm32")]
 pub mod browser;
 pub mod bundle;
@@ -13,9 +15,12 @@ pub mod format;
 pub mod generate;
 pub mod hash;
 pub mod import;
+pub mod inspect;
 pub mod library;
 pub mod model;
+pub mod money;
 pub mod practice;
+pub mod present;
 pub mod protocol;
 pub mod readiness;
 pub mod reading;

@@ -94,6 +94,17 @@ fn page(name: &str) -> AnyView {
         "answers" => answers::page(),
         "judge" => judge::page(),
         "calibrate" => calibrate::page(),
+        "batch" => super::batch::page(),
+        "build" => super::build::page(),
+        "inspect" => super::inspect::page(),
+        "mapping" => super::mapping::page(),
+        "present" => super::present::page(),
+        "prices" => super::prices::page(),
+        "settings" => super::settings::page(),
+        "share" => super::share::page(),
+        "storage" => super::storage::page(),
+        "booth" => super::present::page(),
+        "open" => super::share::page(),
         other => cvs::page(other).or_else(|| choice::page(other)).or_else(|| practice::page(other)).unwrap_or_else(|| {
             view! { <Empty title="There is no such page">"The link may be from a newer Trocar. " <a href="#/">"Go to the library"</a></Empty> }.into_any()
         }),
@@ -118,7 +129,7 @@ fn Shell() -> impl IntoView {
     view! {
         <header class="top">
             <a class="brand" href="#/" aria-label="Trocar home"><img src="icon.svg" alt="" width="26" height="26" /><span>"Trocar"</span></a>
-            <nav aria-label="Main">{link("", "Library")} {link("catalogue", "Catalogue")} {link("practice", "Practice")}</nav>
+            <nav aria-label="Main">{link("", "Library")} {link("catalogue", "Catalogue")} {link("practice", "Practice")} {link("build", "Build")} {link("settings", "Settings")}</nav>
             <Activity />
             <button class="quiet theme" aria-label="Switch between light and dark" on:click=|_| switch_theme()></button>
         </header>

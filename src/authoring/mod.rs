@@ -1,0 +1,1 @@
+//! A benchmark in the making: its frames, labels and proposals.

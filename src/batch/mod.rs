@@ -1,0 +1,1 @@
+//! Batch files for OpenAI, Anthropic and vLLM.

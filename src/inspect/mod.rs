@@ -1,0 +1,1 @@
+//! Every answer of every run as one list to filter, slice and tag.

@@ -1,0 +1,1 @@
+//! The stories that Present tells, and the booth.

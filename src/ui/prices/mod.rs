@@ -1,0 +1,7 @@
+//! What each model costs.
+
+use leptos::prelude::*;
+
+pub fn page() -> AnyView {
+    ().into_any()
+}

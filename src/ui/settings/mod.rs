@@ -1,0 +1,7 @@
+//! Connections and their keys.
+
+use leptos::prelude::*;
+
+pub fn page() -> AnyView {
+    ().into_any()
+}
