@@ -9,6 +9,7 @@ use super::table::{self, Table};
 use super::{Problem, box_table, choice, coco, cvs, own, surgcheck, votes};
 use crate::bundle::Bundle;
 use crate::format;
+use crate::inspect::{NOTES, Notes};
 use crate::run::Run;
 use crate::text::clipped;
 
@@ -19,6 +20,7 @@ pub const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt
 pub enum Found {
     Bundle(Box<Bundle>),
     Run(Box<Run>),
+    Notes(Notes),
     /// One side of SurgCheck's pairs.
     Questions(Vec<Question>),
     Predictions(Vec<Prediction>),
@@ -54,6 +56,7 @@ fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
     match serde_json::from_str::<Labelled>(text) {
         Ok(file) if file.format == format::BUNDLE.name => return Ok(Found::Bundle(own::read_bundle(text)?.into())),
         Ok(file) if file.format == format::RUN.name => return Ok(Found::Run(own::read_run(text)?.into())),
+        Ok(file) if file.format == NOTES.name => return Notes::read(text).map(Found::Notes).map_err(Problem::new),
         _ => {}
     }
     let values = table::json_values(text)?;

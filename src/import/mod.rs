@@ -76,6 +76,7 @@ pub struct Opened {
 struct Findings {
     bundles: Vec<(String, Bundle)>,
     runs: Vec<(String, Run)>,
+    notes: Vec<(String, crate::inspect::Notes)>,
     halves: Vec<halves::Half>,
     predictions: Vec<PredictionFile>,
     cvs: Vec<(RecordedFile, cvs::Found)>,
@@ -115,6 +116,13 @@ pub async fn open(host: &mut impl Host, before: &Library) -> Result<Opened, Stri
     halves::add(host, &mut library, found.halves, &mut report).await;
     for (path, labels, what) in found.labels {
         add_labels(&mut library, &path, labels, what, &mut report);
+    }
+    for (path, notes) in found.notes {
+        let opened = format!("tags and notes on {}", counted(notes.len(), "item"));
+        match notes.add_to(&mut library) {
+            Ok(()) => report.add(Level::Opened, &path, opened),
+            Err(cause) => report.add(Level::Error, &path, cause),
+        }
     }
     let mut runs = Vec::new();
     for (path, run) in found.runs {
@@ -164,6 +172,7 @@ impl Findings {
         match content {
             Found::Bundle(bundle) => self.bundles.push((path.to_owned(), *bundle)),
             Found::Run(run) => self.runs.push((path.to_owned(), *run)),
+            Found::Notes(notes) => self.notes.push((path.to_owned(), notes)),
             Found::Questions(questions) => self.halves.push((keep().await?, questions)),
             Found::Predictions(rows) => self.predictions.push(PredictionFile { file: keep().await?, rows }),
             Found::Labels(labels, what) => self.labels.push((path.to_owned(), labels, what)),

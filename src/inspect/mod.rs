@@ -1,1 +1,7 @@
-//! Every answer of every run as one list to filter, slice and tag.
+//! The inspector's logic: one index over the answers of any runs, its filters and slices, and tags and notes.
+
+mod id;
+mod notes;
+
+pub use id::ItemId;
+pub use notes::{NOTES, Note, Notes, STARRED, tag_name};

@@ -76,21 +76,27 @@ pub struct Sheet {
 impl Sheet {
     /// Marks a run. One of another kind gives an empty sheet.
     pub fn new(run: &Arc<Run>) -> Self {
+        let mut sheet = Self::unmarked(run);
+        (0..sheet.lines.len()).for_each(|question| sheet.mark(question));
+        sheet
+    }
+
+    /// A sheet whose lines are each still to be passed to `mark`.
+    pub(crate) fn unmarked(run: &Arc<Run>) -> Self {
         let (questions, modes) = run.choice().map(|plan| (&plan.questions[..], plan.modes())).unwrap_or_default();
         let sources: Vec<_> = questions.iter().map(|asked| asked.video.as_ref().ok_or(&asked.item.frame)).collect();
-        let clusters = number_clusters(&sources);
         let names = Names::new(&run.synonyms).knowing(questions.iter().flat_map(|asked| &asked.item.options));
-        let line = |(question, AskedChoice { item, modes, .. }): (usize, &AskedChoice)| {
-            let mark = |turns: &[Turn]| Marked { readings: turns.iter().map(|turn| read(run, item, turn)).collect() };
-            Line {
-                question,
-                cluster: clusters[question],
-                structure: names.standard(item.structure.as_ref().unwrap_or(&item.options[item.answer])),
-                marks: modes.iter().map(|(&mode, turns)| (mode, mark(turns))).collect(),
-            }
-        };
-        let lines = questions.iter().enumerate().map(line).collect();
+        let line = |(question, cluster)| Line { question, cluster, structure: String::new(), marks: BTreeMap::new() };
+        let lines = number_clusters(&sources).into_iter().enumerate().map(line).collect();
         Self { run: run.clone(), modes, lines, by_video: sources.iter().all(Result::is_ok), names }
+    }
+
+    pub(crate) fn mark(&mut self, question: usize) {
+        let AskedChoice { item, modes, .. } = self.asked(&self.lines[question]);
+        let mark = |turns: &[Turn]| Marked { readings: turns.iter().map(|turn| read(&self.run, item, turn)).collect() };
+        let marks = modes.iter().map(|(&mode, turns)| (mode, mark(turns))).collect();
+        let structure = self.names.standard(item.structure.as_ref().unwrap_or(&item.options[item.answer]));
+        (self.lines[question].marks, self.lines[question].structure) = (marks, structure);
     }
 
     pub fn asked(&self, line: &Line) -> &AskedChoice {

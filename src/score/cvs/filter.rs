@@ -63,7 +63,7 @@ impl Said {
         ][self as usize]
     }
 
-    fn holds(self, said: &[Option<CheckAnswer>], label: Option<CheckAnswer>) -> bool {
+    pub(crate) fn holds(self, said: &[Option<CheckAnswer>], label: Option<CheckAnswer>) -> bool {
         said.iter().any(|&answer| match self {
             Self::Yes => answer == Some(CheckAnswer::Yes),
             Self::Uncertain => answer == Some(CheckAnswer::Uncertain),

@@ -24,7 +24,7 @@ impl Judgement {
         *self.scores.get(criterion)?
     }
 
-    fn read(plan: &CvsPlan, method: Method, exchanges: &[Exchange<'_>]) -> Self {
+    pub(crate) fn read(plan: &CvsPlan, method: Method, exchanges: &[Exchange<'_>]) -> Self {
         let finished = |step: Step| {
             let reply = exchanges.iter().find(|exchange| exchange.step == step)?.reply?;
             reply.ending.is_finished().then_some(&*reply.text)

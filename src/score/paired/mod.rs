@@ -18,3 +18,4 @@ pub use group::{Contrast, Group};
 pub use marking::{Marked, Rule, verdict_of};
 pub use sheet::{Line, Scope, Sheet};
 pub use slice::{Slice, Tested};
+pub use {marking::Marker, sheet::alignment};

@@ -143,19 +143,27 @@ impl Sheet {
     /// free-form replies, and otherwise the paper's exact match.
     pub fn leading_rule(run: &Arc<Run>) -> Rule {
         let share = |rule: Rule| Self::new(run, rule, &Scope::default()).credited_share();
-        if run.is_judged() {
-            Rule::Judge
-        } else if share(Rule::Lenient) > share(Rule::Exact) + FREE_FORM_GAIN {
-            Rule::Lenient
-        } else {
-            Rule::Exact
+        if run.is_judged() { Rule::Judge } else { Self::leading_matcher(share(Rule::Exact), share(Rule::Lenient)) }
+    }
+
+    /// The rule for a run with no judge, from the shares of its answers that each rule credits.
+    pub(crate) fn leading_matcher(exact: f64, lenient: f64) -> Rule {
+        if lenient > exact + FREE_FORM_GAIN { Rule::Lenient } else { Rule::Exact }
+    }
+
+    /// The rule for several runs, from the one that leads in each.
+    pub fn shared_rule(leading: &[Rule]) -> Rule {
+        match leading.first() {
+            Some(&first) if leading.iter().all(|&rule| rule == first) => first,
+            Some(_) => Rule::Lenient,
+            None => Rule::Exact,
         }
     }
 }
 
 /// For each pair, whether its slot is there under all four cues. Prediction files name no slots;
 /// there the n-th pair of a cue with one frame, task and answer is one slot.
-fn alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>) -> Vec<bool> {
+pub fn alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>) -> Vec<bool> {
     const FOUR_CUES: u8 = 0b11110;
     let (mut occurrences, mut cues) = (HashMap::<_, usize>::new(), HashMap::<_, u8>::new());
     let slot = |pair: &'a AskedPair| {

@@ -53,12 +53,7 @@ pub fn use_board(app: App) -> Memo<Shared<Board>> {
     });
     let route = Memo::new(move |_| app.route.with(|route| route.carry("answers", &SCOPE_PARAMS)));
     let leading = Memo::new(move |_| {
-        let rules: Vec<Rule> = runs.get().iter().map(|run| Sheet::leading_rule(&run.0)).collect();
-        match rules.first() {
-            Some(&first) if rules.iter().all(|&rule| rule == first) => first,
-            Some(_) => Rule::Lenient,
-            None => Rule::Exact,
-        }
+        Sheet::shared_rule(&runs.get().iter().map(|run| Sheet::leading_rule(&run.0)).collect::<Vec<_>>())
     });
     Memo::new(move |_| {
         let route = route.get();
