@@ -2,7 +2,7 @@
 
 use futures::stream::{self, StreamExt};
 use js_sys::{Array, Promise, Reflect, Uint8Array};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
     Blob, BlobPropertyBag, DataTransfer, File, FileList, FileSystemDirectoryEntry, FileSystemEntry,
@@ -22,6 +22,14 @@ const DOWNLOADS_AT_ONCE: usize = 6;
 pub enum Source {
     Picked { path: String, file: File },
     Downloaded(Download),
+}
+
+impl Source {
+    /// A file that the page holds in memory.
+    pub fn of_bytes(path: &str, bytes: &[u8]) -> Self {
+        let file = File::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(bytes)), path);
+        Self::Picked { path: path.to_owned(), file: file.expect_throw("any bytes make a file") }
+    }
 }
 
 pub fn picked(list: &FileList) -> Vec<Source> {

@@ -16,11 +16,15 @@ pub fn may_be_mask(path: &str) -> bool {
     extension(path) == "png" && endoscapes::is_frame_name(path)
 }
 
+pub fn is_filed_as_mask(path: &str) -> bool {
+    folder(path).to_lowercase().ends_with("semseg")
+}
+
 /// The regions of a mask, or `None` when the image is a picture.
 pub fn read(path: &str, bytes: &[u8]) -> Result<Option<Labels>, Problem> {
     let image = pixels::decode_any(bytes).map_err(Problem::new)?;
     let is_grey = matches!(image, DynamicImage::ImageLuma8(_));
-    let is_filed_as_mask = folder(path).to_lowercase().ends_with("semseg");
+    let is_filed_as_mask = is_filed_as_mask(path);
     let values = match image {
         DynamicImage::ImageLuma8(values) => Some(values),
         other

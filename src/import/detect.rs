@@ -2,11 +2,12 @@
 
 use serde_json::Value;
 
+use super::datasets::{self, Parsed};
 use super::labels::Labels;
 use super::predictions::{self, Prediction};
 use super::question::Question;
 use super::table::{self, Table};
-use super::{Problem, box_table, choice, coco, cvs, own, surgcheck, votes};
+use super::{Addition, Input, Intake, Problem, box_table, choice, cvs, own, surgcheck, votes};
 use crate::bundle::Bundle;
 use crate::format;
 use crate::inspect::{NOTES, Notes};
@@ -28,8 +29,15 @@ pub enum Found {
     Labels(Vec<Labels>, &'static str),
     Cvs(Box<cvs::Found>),
     Choice(Box<choice::Found>),
+    Dataset(Box<datasets::Found>),
+    #[expect(dead_code, reason = "batch results will come this way")]
+    Addition(Box<dyn Addition>),
     /// A well-formed file of no known kind, and why.
     Unknown(String),
+}
+
+pub fn open(path: &str, input: &Input, _intake: &mut Intake) -> Result<Found, Problem> {
+    read(path, &input.bytes()?)
 }
 
 pub fn read(path: &str, bytes: &[u8]) -> Result<Found, Problem> {
@@ -60,18 +68,16 @@ fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
         _ => {}
     }
     let values = table::json_values(text)?;
+    let parsed = if let [(_, document)] = &values[..] { Parsed::Document(document) } else { Parsed::Lines(&values) };
+    if let Some(found) = datasets::read(path, parsed) {
+        return found;
+    }
     if let [(_, document @ Value::Object(_))] = &values[..]
         && let Some(found) = either(cvs::read_document(path, document), || choice::read_document(path, document))
     {
         return found;
     }
     match &values[..] {
-        [(_, document)] if coco::is_coco(document) && coco::is_endoscapes(document) => {
-            Ok(Found::Labels(coco::read(document)?, "boxes or CVS votes"))
-        }
-        [(_, document)] if coco::is_coco(document) => {
-            Ok(Found::Unknown("it is COCO, but not of Endoscapes' frames".to_owned()))
-        }
         [(_, Value::Array(rows))] if !rows.first().is_some_and(Value::is_object) => {
             Ok(Found::Unknown("it is not a list of rows".to_owned()))
         }
@@ -88,6 +94,9 @@ fn either(
 }
 
 fn read_table(path: &str, table: &Table) -> Result<Found, Problem> {
+    if let Some(found) = datasets::read(path, Parsed::Table(table)) {
+        return found;
+    }
     if let Some(found) = either(cvs::read_table(path, table), || choice::read_table(path, table)) {
         return found;
     }

@@ -1,11 +1,14 @@
 //! Imports from files and folders on disk, for the command line and for tests.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use walkdir::WalkDir;
 
-use super::{Host, Listed, Opened, open};
+use super::{Host, Input, Listed, Opened, Options, Ranged, open_with};
 use crate::hash::Sha256Hex;
 use crate::library::Library;
 
@@ -15,12 +18,17 @@ pub struct Disk {
     /// The bytes that imports have kept, by hash.
     pub kept: HashMap<Sha256Hex, Vec<u8>>,
     forgets_images: bool,
+    options: Options,
 }
 
 impl Disk {
     /// Lets a caller that needs no pixels open gigabytes of frames.
     pub fn without_images() -> Self {
         Self { forgets_images: true, ..Self::default() }
+    }
+
+    pub fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
     }
 
     /// Opens files, folders and archives on top of a library.
@@ -31,11 +39,12 @@ impl Disk {
         }
         self.files.sort_by(|a, b| a.0.cmp(&b.0));
         self.files.dedup_by(|a, b| a.0 == b.0);
-        pollster::block_on(open(self, library))
+        let options = self.options.clone();
+        Ok(pollster::block_on(open_with(self, library, &options))?.opened)
     }
 
     /// Files are named as a browser names a drop: from the given folder down, with nothing above it.
-    fn list(&mut self, path: &Path) -> std::io::Result<()> {
+    fn list(&mut self, path: &Path) -> io::Result<()> {
         let root = path.canonicalize()?;
         // A lone file keeps its folder's name, so that two models' files of one name stay apart.
         let above = root.ancestors().nth(if root.is_dir() { 1 } else { 2 }).unwrap_or(Path::new(""));
@@ -80,5 +89,18 @@ impl Host for Disk {
 
     async fn progress(&mut self, _done: usize, _total: usize, _path: &str) -> Result<(), String> {
         Ok(())
+    }
+
+    fn ranged(&mut self, index: usize) -> Option<Input> {
+        let (path, listed) = &self.files[index];
+        Some(Input::new(Mutex::new(File::open(path).ok()?), listed.size))
+    }
+}
+
+impl Ranged for Mutex<File> {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        let mut file = self.lock().unwrap_or_else(PoisonError::into_inner);
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(buffer)
     }
 }

@@ -1,12 +1,15 @@
 //! Endoscapes' names and classes, and the one bundle that gathers everything labelled on its frames.
 
 use super::files::{file_name, stem};
+use super::labels::Labels;
+use super::{Level, Report};
 use crate::bundle::{Bundle, Credit, CvsItem, Frame, RegionKind, Synonyms, set};
+pub use crate::generate::pairs::verdict::CRITERIA;
 use crate::library::Library;
+use crate::text::counted;
 
 pub const ID: &str = "endoscapes";
 pub const FRAME_SIZE: [u32; 2] = [854, 480];
-pub const CRITERIA: [&str; 3] = ["C1", "C2", "C3"];
 /// In the order of their values in class masks, from 1.
 pub const ANATOMY: [&str; 5] = ["cystic_plate", "calot_triangle", "cystic_artery", "cystic_duct", "gallbladder"];
 
@@ -80,4 +83,20 @@ pub fn list_cvs_items(bundle: &mut Bundle) {
         frame: name.clone(),
     };
     bundle.cvs = voted.map(item).collect();
+}
+
+pub(super) fn add_labels(library: &mut Library, path: &str, labels: Vec<Labels>, what: &str, report: &mut Report) {
+    let bundle = bundle(library);
+    let count = labels.len();
+    let refused: Vec<String> =
+        labels.into_iter().filter_map(|labels| labels.clone().apply(frame(bundle, &labels.frame)).err()).collect();
+    list_cvs_items(bundle);
+    report.add(Level::Opened, path, format!("{what} for {}", counted(count - refused.len(), "Endoscapes frame")));
+    if let Some(first) = refused.first() {
+        report.add(
+            Level::Warning,
+            path,
+            format!("the labels of {} were not used: {first}", counted(refused.len(), "frame")),
+        );
+    }
 }

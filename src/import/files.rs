@@ -1,35 +1,26 @@
-//! The files of one import as a flat list, with archives opened and their limits enforced.
+//! The files of one import as a flat list, with archives opened.
 
-use std::io::{Cursor, Read};
+use std::io::Read;
 
+use unicode_normalization::UnicodeNormalization;
 use zip::ZipArchive;
 
-use super::{Host, Level, Problem, Report};
-use crate::text::byte_size;
+use super::archive::{self, MAX_ENTRIES};
+use super::input::{MAX_FILE_BYTES, within_limit};
+use super::{Host, Input, Level, Problem, Report};
+use crate::text::grouped;
 
-/// An archive is held in memory, and wasm allows no allocation of 2 GB.
-pub const MAX_ARCHIVE_BYTES: u64 = 1_000_000_000;
-pub const MAX_FILE_BYTES: u64 = 250_000_000;
-pub const MAX_ENTRIES: usize = 500_000;
-/// SurgCheck's repetitive text expands 46 times; a zip bomb about 1,000 times.
-pub const MAX_EXPANSION: u64 = 300;
-/// Small archives are not held to the ratio: a few blank masks exceed it.
-const EXPANSION_ALLOWANCE: u64 = 50_000_000;
+/// For an archive that cannot be read by range and so is held in memory, where wasm allows no allocation of 2 GB.
+const MAX_HELD_ARCHIVE_BYTES: u64 = 1_000_000_000;
 /// A zip inside a zip opens; one inside that does not.
 const MAX_NESTING: usize = 2;
-
-/// A file that the user gave.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Listed {
-    /// With its folders, where they are known.
-    pub path: String,
-    pub size: u64,
-}
 
 #[derive(Clone, Debug)]
 pub struct File {
     pub path: String,
-    size: u64,
+    pub size: u64,
+    /// The size in which it arrived.
+    packed: u64,
     nesting: usize,
     place: Place,
 }
@@ -43,7 +34,7 @@ enum Place {
 #[derive(Default)]
 pub struct Files {
     pub list: Vec<File>,
-    archives: Vec<ZipArchive<Cursor<Vec<u8>>>>,
+    archives: Vec<(ZipArchive<Input>, Input)>,
 }
 
 /// The last part of a path.
@@ -74,14 +65,26 @@ fn is_litter(path: &str) -> bool {
         || path.split('/').any(|part| part == "__MACOSX" || part == ".git")
 }
 
+/// Text with its accents composed. macOS writes them apart in file names, and other systems do not.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
+/// A path with forward slashes, composed accents, and no part that leads upwards or to a root.
+pub fn tidy(path: &str) -> String {
+    let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    composed(&parts.join("/"))
+}
+
 impl Files {
     pub async fn gather(host: &mut impl Host, report: &mut Report) -> Self {
         let mut files = Self::default();
         let listed = host.files().into_iter().enumerate();
         let mut queue: Vec<File> = listed
             .map(|(index, file)| File {
-                path: file.path.replace('\\', "/"),
+                path: tidy(&file.path),
                 size: file.size,
+                packed: file.size,
                 nesting: 0,
                 place: Place::Host(index),
             })
@@ -94,7 +97,8 @@ impl Files {
                 files.list.push(file);
                 continue;
             }
-            match files.open_archive(host, &file, MAX_ENTRIES.saturating_sub(files.list.len() + queue.len())).await {
+            let room = MAX_ENTRIES.saturating_sub(files.list.len() + queue.len());
+            match files.open_archive(host, &file, room, report).await {
                 Ok(entries) => queue.extend(entries),
                 Err(problem) => report.problem(Level::Error, &file.path, problem),
             }
@@ -104,72 +108,86 @@ impl Files {
         files
     }
 
-    async fn open_archive(&mut self, host: &mut impl Host, file: &File, room: usize) -> Result<Vec<File>, Problem> {
+    async fn open_archive(
+        &mut self,
+        host: &mut impl Host,
+        file: &File,
+        room: usize,
+        report: &mut Report,
+    ) -> Result<Vec<File>, Problem> {
         if file.nesting >= MAX_NESTING {
             return Err(Problem::new("archives are nested more than two deep; unpack the outer one"));
         }
-        if file.size > MAX_ARCHIVE_BYTES {
-            let (size, limit) = (byte_size(file.size), byte_size(MAX_ARCHIVE_BYTES));
-            return Err(Problem::new(format!(
-                "the archive is {size}, over the limit of {limit}; unpack it and open the folder"
-            )));
-        }
-        let bytes = self.read_unchecked(host, file).await?;
-        let unreadable = |error: zip::result::ZipError| Problem::new(format!("the archive cannot be read ({error})"));
-        let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+        let whole = match self.ranged(host, file) {
+            Some(input) => input,
+            None => self.read_within(host, file, MAX_HELD_ARCHIVE_BYTES).await?.into(),
+        };
+        let archive = archive::open_packed(whole.clone(), file.packed)?;
         if archive.len() > room {
-            return Err(Problem::new("the archive takes this import over the limit of 500,000 files"));
+            let limit = grouped(MAX_ENTRIES);
+            return Err(Problem::new(format!("the archive takes this import over the limit of {limit} files")));
         }
-        let mut entries = Vec::new();
-        for entry in 0..archive.len() {
-            let member = archive.by_index_raw(entry).map_err(unreadable)?;
-            if !member.is_dir() && !member.is_symlink() {
+        let (contents, mut entries) = (archive.metadata(), Vec::with_capacity(archive.len()));
+        for entry in 0..contents.len() {
+            let member = contents.entry(entry).map_err(archive::unreadable)?;
+            if member.is_file() {
                 // The path only labels the entry. Nothing is ever written to it.
-                let path = format!("{}/{}", file.path, member.name().map_err(unreadable)?.replace('\\', "/"));
+                let path = format!("{}/{}", file.path, tidy(&member.name().map_err(archive::unreadable)?));
+                let (size, packed) = (member.size(), member.compressed_size().min(file.packed));
                 let place = Place::Archive { archive: self.archives.len(), entry };
-                entries.push(File { path, size: member.size(), nesting: file.nesting + 1, place });
+                entries.push(File { path, size, packed, nesting: file.nesting + 1, place });
             }
         }
-        let expanded = entries.iter().fold(0u64, |sum, entry| sum.saturating_add(entry.size));
-        if expanded > EXPANSION_ALLOWANCE.max(file.size * MAX_EXPANSION) {
-            return Err(Problem::new(format!(
-                "the archive expands to {}, more than {MAX_EXPANSION} times its size",
-                byte_size(expanded)
-            )));
+        if archive.is_empty() {
+            report.add(Level::Unused, &file.path, "the archive is empty");
         }
-        self.archives.push(archive);
+        if archive.has_duplicate_names() {
+            report.add(Level::Warning, &file.path, "some of its entries share a name; the last of each was read");
+        }
+        self.archives.push((archive, whole));
         Ok(entries)
     }
 
-    pub async fn read(&mut self, host: &mut impl Host, file: &File) -> Result<Vec<u8>, Problem> {
-        if file.size > MAX_FILE_BYTES {
-            return Err(Problem::new(format!(
-                "the file is {}, over the limit of {}",
-                byte_size(file.size),
-                byte_size(MAX_FILE_BYTES)
-            )));
+    fn ranged(&mut self, host: &mut impl Host, file: &File) -> Option<Input> {
+        match file.place {
+            Place::Host(index) => host.ranged(index),
+            Place::Archive { archive, entry } => {
+                let (archive, whole) = &mut self.archives[archive];
+                archive::in_place(archive, whole, entry)
+            }
         }
-        self.read_unchecked(host, file).await
     }
 
-    async fn read_unchecked(&mut self, host: &mut impl Host, file: &File) -> Result<Vec<u8>, Problem> {
+    /// The file in memory, where its checksum has been tested, or by range when it is too large for that.
+    pub async fn input(&mut self, host: &mut impl Host, file: &File) -> Result<Input, Problem> {
+        match (file.size > MAX_FILE_BYTES).then(|| self.ranged(host, file)).flatten() {
+            Some(input) => Ok(input),
+            None => self.read(host, file).await.map(Input::from),
+        }
+    }
+
+    /// The first few bytes, which tell a file's kind; none when they cannot be had cheaply.
+    pub fn head(&mut self, host: &mut impl Host, file: &File) -> Vec<u8> {
+        const COUNT: usize = 16;
+        let head = match file.place {
+            Place::Host(index) => host.ranged(index).and_then(|input| input.head(COUNT).ok()),
+            Place::Archive { archive, entry } => self.archives[archive].0.by_index(entry).ok().and_then(|member| {
+                let mut head = Vec::new();
+                member.take(COUNT as u64).read_to_end(&mut head).ok().map(|_| head)
+            }),
+        };
+        head.unwrap_or_default()
+    }
+
+    pub async fn read(&mut self, host: &mut impl Host, file: &File) -> Result<Vec<u8>, Problem> {
+        self.read_within(host, file, MAX_FILE_BYTES).await
+    }
+
+    async fn read_within(&mut self, host: &mut impl Host, file: &File, limit: u64) -> Result<Vec<u8>, Problem> {
+        within_limit(file.size, limit)?;
         match file.place {
             Place::Host(index) => host.read(index).await.map_err(Problem::new),
-            Place::Archive { archive, entry } => {
-                let member = self.archives[archive]
-                    .by_index(entry)
-                    .map_err(|error| Problem::new(format!("it cannot be unpacked ({error})")))?;
-                let mut bytes = Vec::new();
-                // The stated size is what the limits were checked against, so it is held to.
-                member
-                    .take(file.size + 1)
-                    .read_to_end(&mut bytes)
-                    .map_err(|error| Problem::new(format!("it is damaged ({error})")))?;
-                if bytes.len() as u64 > file.size {
-                    return Err(Problem::new("it is larger than its archive says"));
-                }
-                Ok(bytes)
-            }
+            Place::Archive { archive, entry } => archive::unpack(&mut self.archives[archive].0, entry),
         }
     }
 }

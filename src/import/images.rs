@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::choice::suffix::Paths;
-use super::files::{folder, stem};
+use super::files::{composed, folder, stem, tidy};
 use super::labels::Labels;
 use super::question::CueImage;
 use super::{Level, Problem, Report, class_mask, endoscapes};
@@ -38,14 +38,18 @@ pub fn read(path: &str, bytes: Vec<u8>) -> Result<Content, Problem> {
 
 /// A path's parts from the file outwards, in lower case and without the extension.
 fn parts(path: &str) -> Vec<String> {
-    std::iter::once(stem(path))
-        .chain(folder(path).rsplit('/').filter(|part| !part.is_empty()))
-        .map(str::to_lowercase)
-        .collect()
+    let path = tidy(path).to_lowercase();
+    let folders = folder(&path).rsplit('/').filter(|part| !part.is_empty());
+    std::iter::once(stem(&path)).chain(folders).map(str::to_owned).collect()
 }
 
-/// The lower-case stems of every image that an open bundle or run names.
-pub fn wanted_stems(library: &Library) -> HashSet<String> {
+/// What an image and the frame that names it have in common, however each was written.
+pub fn key(path: &str) -> String {
+    composed(stem(path)).to_lowercase()
+}
+
+/// The keys of every image that an open bundle or run names.
+pub fn wanted_keys(library: &Library) -> HashSet<String> {
     let frames = library.bundles.iter().flat_map(|bundle| bundle.frames.keys());
     let asked = library.runs.iter().filter_map(|run| run.paired()).flat_map(|plan| &plan.pairs);
     let judged = library.runs.iter().filter_map(|run| run.cvs()).flat_map(|plan| &plan.frames);
@@ -59,12 +63,12 @@ pub fn wanted_stems(library: &Library) -> HashSet<String> {
         .chain(asked.map(|pair| &pair.frame))
         .chain(judged.map(|frame| &frame.name))
         .chain(cues.filter_map(|cue| cue.image.as_ref()))
-        .map(|name| stem(name).to_lowercase())
+        .map(|name| key(name))
         .collect()
 }
 
 /// Gives the new and the waiting images to the frames that name them. The rest wait.
-pub fn place(library: &mut Library, new: BTreeMap<String, ImageRef>, report: &mut Report) {
+pub fn place(library: &mut Library, new: &BTreeMap<String, ImageRef>, report: &mut Report) {
     let mut unplaced = library.waiting.images.clone();
     unplaced.extend(new.clone());
     place_endoscapes(library, &mut unplaced, report);
@@ -145,10 +149,10 @@ fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef
     }
     let mut by_stem: HashMap<String, Vec<(Vec<String>, String, ImageRef)>> = HashMap::new();
     for (path, image) in unplaced.iter() {
-        by_stem.entry(stem(path).to_lowercase()).or_default().push((parts(path), path.clone(), image.clone()));
+        by_stem.entry(key(path)).or_default().push((parts(path), path.clone(), image.clone()));
     }
     let mut find = |name: &str, paths: Option<&Paths>| {
-        let candidates = by_stem.get(&stem(name).to_lowercase())?;
+        let candidates = by_stem.get(&key(name))?;
         let wanted = parts(name);
         let fit = |parts: &[String]| match paths {
             Some(paths) => paths.fit(&wanted, parts),

@@ -7,6 +7,7 @@ use leptos::prelude::*;
 use super::OpenBundle;
 use crate::bundle::{Bundle, Frame};
 use crate::cue::Picture;
+use crate::import::file_name;
 use crate::text::counted;
 use crate::ui::app::{Shared, use_app};
 use crate::ui::route::Route;
@@ -29,7 +30,7 @@ pub fn pictured(bundle: &Bundle) -> Vec<(&String, &Frame)> {
 
 /// A frame's name without its folders, which can hold the answer.
 pub fn short_name(name: &str) -> String {
-    name.rsplit('/').next().unwrap_or(name).to_owned()
+    file_name(name).to_owned()
 }
 
 pub fn tab(bundle: OpenBundle) -> AnyView {

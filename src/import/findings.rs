@@ -1,0 +1,96 @@
+//! What the files held, by kind, and the fixed order in which the kinds enter the library.
+
+use super::detect::Found;
+use super::labels::Labels;
+use super::predictions::PredictionFile;
+use super::{Addition, Host, Input, Level, Report, choice, cvs, datasets, endoscapes, halves, own, recorded};
+use crate::bundle::Bundle;
+use crate::hash::Sha256Hex;
+use crate::inspect::Notes;
+use crate::library::Library;
+use crate::model::RecordedFile;
+use crate::run::Run;
+use crate::text::counted;
+
+#[derive(Default)]
+pub struct Findings {
+    bundles: Vec<(String, Bundle)>,
+    runs: Vec<(String, Run)>,
+    notes: Vec<(String, Notes)>,
+    halves: Vec<halves::Half>,
+    predictions: Vec<PredictionFile>,
+    cvs: Vec<(RecordedFile, cvs::Found)>,
+    choice: Vec<(RecordedFile, choice::Found)>,
+    labels: Vec<(String, Vec<Labels>, &'static str)>,
+    datasets: Vec<(String, datasets::Found)>,
+    additions: Vec<(String, Box<dyn Addition>)>,
+}
+
+impl Findings {
+    pub async fn add(
+        &mut self,
+        host: &mut impl Host,
+        path: &str,
+        content: Found,
+        input: &Input,
+        report: &mut Report,
+    ) -> Result<(), String> {
+        // A file that may get a partner later is kept, to be read again then.
+        let mut keep = async || {
+            let bytes = input.bytes().map_err(|problem| format!("{path}: {}", problem.cause))?;
+            let file = RecordedFile { path: path.to_owned(), sha256: Sha256Hex::of(&bytes) };
+            host.keep(&file.sha256, bytes).await.map(|()| file)
+        };
+        match content {
+            Found::Bundle(bundle) => self.bundles.push((path.to_owned(), *bundle)),
+            Found::Run(run) => self.runs.push((path.to_owned(), *run)),
+            Found::Notes(notes) => self.notes.push((path.to_owned(), notes)),
+            Found::Questions(questions) => self.halves.push((keep().await?, questions)),
+            Found::Predictions(rows) => self.predictions.push(PredictionFile { file: keep().await?, rows }),
+            Found::Labels(labels, what) => self.labels.push((path.to_owned(), labels, what)),
+            Found::Cvs(found) => self.cvs.push((keep().await?, *found)),
+            Found::Choice(found) => self.choice.push((keep().await?, *found)),
+            Found::Dataset(found) => self.datasets.push((path.to_owned(), *found)),
+            Found::Addition(addition) => self.additions.push((path.to_owned(), addition)),
+            Found::Unknown(why) => report.add(Level::Unused, path, why),
+        }
+        Ok(())
+    }
+
+    /// The path and the bundle id of each of Trocar's own manifests.
+    pub fn manifests(&self) -> Vec<(String, String)> {
+        self.bundles.iter().map(|(path, bundle)| (path.clone(), bundle.id.clone())).collect()
+    }
+
+    /// Puts everything in the library, and returns the ids of the runs.
+    pub async fn apply(self, host: &mut impl Host, library: &mut Library, report: &mut Report) -> Vec<String> {
+        for (path, bundle) in self.bundles {
+            report.add(Level::Opened, &path, format!("the bundle “{}”", bundle.title));
+            own::add_bundle(library, bundle);
+        }
+        halves::add(host, library, self.halves, report).await;
+        for (path, labels, what) in self.labels {
+            endoscapes::add_labels(library, &path, labels, what, report);
+        }
+        datasets::add(library, self.datasets, report);
+        for (path, notes) in self.notes {
+            let opened = format!("tags and notes on {}", counted(notes.len(), "item"));
+            match notes.add_to(library) {
+                Ok(()) => report.add(Level::Opened, &path, opened),
+                Err(cause) => report.add(Level::Error, &path, cause),
+            }
+        }
+        let mut runs = Vec::new();
+        for (path, run) in self.runs {
+            report.add(Level::Opened, &path, format!("the run “{}”", run.name));
+            runs.push(own::add_run(library, run));
+        }
+        runs.extend(cvs::add(library, self.cvs, report));
+        runs.extend(choice::add(library, self.choice, report));
+        runs.extend(recorded::add(host, library, self.predictions, report).await);
+        for (path, addition) in self.additions {
+            runs.extend(addition.add(&path, library, report));
+        }
+        runs
+    }
+}

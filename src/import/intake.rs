@@ -1,0 +1,48 @@
+//! What a reader may know and hand back beside the content of its file.
+
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Problem, Report};
+use crate::bundle::ImageRef;
+use crate::cue::pixels;
+use crate::hash::Sha256Hex;
+use crate::library::Library;
+
+/// How an import is to go.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Options {
+    /// Of very many images, store only the first, and leave the rest to `read_later`.
+    pub defers_images: bool,
+}
+
+/// One file's reading. Its notes and images count only if the file is not refused.
+#[derive(Debug)]
+pub struct Intake<'a> {
+    /// As it was before the import.
+    pub library: &'a Library,
+    pub options: &'a Options,
+    pub report: Report,
+    pub(super) embedded: Vec<(Sha256Hex, Vec<u8>)>,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(library: &'a Library, options: &'a Options) -> Self {
+        Self { library, options, report: Report::default(), embedded: Vec::new() }
+    }
+
+    /// Checks an image that lies inside the file, and has it stored.
+    pub fn embed(&mut self, bytes: Vec<u8>) -> Result<ImageRef, Problem> {
+        let image = pixels::describe(&bytes).map_err(Problem::new)?;
+        self.embedded.push((image.sha256.clone(), bytes));
+        Ok(image)
+    }
+}
+
+/// A file that has been read, and that changes the library by itself once the bundles and runs are in.
+pub trait Addition: Debug {
+    /// Returns the ids of the runs to show.
+    fn add(self: Box<Self>, path: &str, library: &mut Library, report: &mut Report) -> Vec<String>;
+}
