@@ -9,5 +9,5 @@ export default defineConfig({
   timeout: 300_000,
   expect: { timeout: 40_000 },
   forbidOnly: Boolean(process.env.CI),
-  use: { viewport: { width: 1440, height: 900 }, launchOptions: launchOptions(), actionTimeout: 40_000 },
+  use: { viewport: { width: 1440, height: 900 }, launchOptions: launchOptions(), actionTimeout: 40_000, serviceWorkers: "block" },
 });

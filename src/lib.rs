@@ -16,6 +16,8 @@ pub mod generate;
 pub mod hash;
 pub mod import;
 pub mod inspect;
+#[cfg(target_arch = "wasm32")]
+mod lazy;
 pub mod library;
 pub mod model;
 pub mod money;

@@ -1,6 +1,9 @@
-//! The page's entry point.
+//! The entry point of the page, and of its workers.
 
 fn main() {
     #[cfg(target_arch = "wasm32")]
-    trocar::ui::start();
+    match web_sys::window() {
+        Some(_) => trocar::ui::start(),
+        None => trocar::browser::worker::serve(),
+    }
 }

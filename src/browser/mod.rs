@@ -4,9 +4,11 @@ pub mod baselines;
 pub mod driver;
 pub mod files;
 pub mod http;
+pub mod phantom;
 pub mod pictures;
 pub mod store;
 pub mod tab;
+pub mod worker;
 
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -47,4 +49,16 @@ pub fn describe(error: JsValue) -> String {
 pub trait Watcher {
     /// An error means that the user cancelled.
     async fn step(&self, done: usize, total: usize, doing: &str) -> Result<(), String>;
+
+    /// Offers an encoded image of the work so far.
+    fn show(&self, _image: &[u8]) {}
+}
+
+/// For work that is too short to report on.
+pub struct Unwatched;
+
+impl Watcher for Unwatched {
+    async fn step(&self, _: usize, _: usize, _: &str) -> Result<(), String> {
+        Ok(())
+    }
 }

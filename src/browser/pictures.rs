@@ -1,11 +1,18 @@
 //! Turns a prompt's pictures into pixels or data addresses, keeping only the latest few.
 
+use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
+use futures::future::{FutureExt, LocalBoxFuture, Shared, try_join_all};
+use futures::lock::Mutex;
 use image::RgbImage;
+use js_sys::Array;
+use serde::{Deserialize, Serialize};
 
+use super::Unwatched;
 use super::store::Store;
+use super::worker::{self, Desk, Errand};
 use crate::bundle::ImageRef;
 use crate::cue::{Picture, pixels};
 use crate::hash::Sha256Hex;
@@ -86,4 +93,64 @@ impl<I: Clone> Easel<I> {
         }
         prompt.to_request(|_| images.pop_front().ok_or_else(|| MISSING_IMAGE.to_owned()))
     }
+}
+
+/// Gives a picture's data address, as an attachment so that it is not parsed as JSON.
+#[derive(Serialize, Deserialize)]
+pub struct Draw(Picture);
+
+impl Errand for Draw {
+    type Output = ();
+
+    async fn run(self, desk: &Desk) -> Result<(), String> {
+        thread_local! {
+            static EASEL: Cell<Option<Easel<DataUrl>>> = Cell::default();
+        }
+        let mut easel = EASEL.take().unwrap_or_else(|| Easel::data_urls(&desk.store));
+        desk.hand_back((*easel.draw(&self.0).await?).into());
+        EASEL.set(Some(easel));
+        Ok(())
+    }
+}
+
+type Drawing = Shared<LocalBoxFuture<'static, Result<DataUrl, String>>>;
+
+/// Has workers draw and encode pictures for an endpoint. Calls that show one picture share its drawing.
+#[derive(Clone)]
+pub struct Studio {
+    /// One for each worker that may be drawing.
+    seats: Rc<[Mutex<()>]>,
+    drawings: Rc<RefCell<VecDeque<(Picture, Drawing)>>>,
+}
+
+impl Studio {
+    /// Enough for the exemplars and every call in flight.
+    const KEPT: usize = 80;
+
+    pub fn new(_store: &Store) -> Self {
+        Self { seats: (0..worker::cores()).map(|_| Mutex::new(())).collect(), drawings: Rc::default() }
+    }
+
+    pub async fn request(&self, prompt: &Prompt) -> Result<Request<DataUrl>, String> {
+        let mut images = try_join_all(prompt.pictures().map(|picture| self.draw(picture))).await?.into_iter();
+        prompt.to_request(|_| images.next().ok_or_else(|| MISSING_IMAGE.to_owned()))
+    }
+
+    fn draw(&self, picture: &Picture) -> Drawing {
+        let mut drawings = self.drawings.borrow_mut();
+        let known = drawings.iter().position(|(known, _)| known == picture).and_then(|at| drawings.remove(at));
+        let sound = known.map(|(_, drawing)| drawing).filter(|drawing| !matches!(drawing.peek(), Some(Err(_))));
+        let drawing = sound.unwrap_or_else(|| draw_in_turn(self.seats.clone(), picture.clone()).boxed_local().shared());
+        drawings.push_front((picture.clone(), drawing.clone()));
+        drawings.truncate(Self::KEPT);
+        drawing
+    }
+}
+
+async fn draw_in_turn(seats: Rc<[Mutex<()>]>, picture: Picture) -> Result<DataUrl, String> {
+    let (_seat, _, others) = futures::future::select_all(seats.iter().map(Mutex::lock)).await;
+    // A wait that is kept but never polled again would swallow the wake-up of the next in line.
+    drop(others);
+    let ((), drawn) = worker::send(&Draw(picture), Array::new(), &Unwatched).await?;
+    Ok(drawn.get(0).as_string().unwrap_or_default().into())
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use crate::bundle::{CueKind, PairedItem};
 use crate::hash::Dice;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Subset {
     pub set: String,
     pub without_tasks: Vec<String>,

@@ -10,10 +10,10 @@ use wasm_bindgen::JsCast;
 use web_sys::{BroadcastChannel, DragEvent};
 
 use super::app::{App, use_app};
+use super::pages;
 use super::route::Route;
 use super::task::TaskDialog;
-use super::widgets::{Empty, afresh};
-use super::{answers, benchmark, calibrate, catalogue, choice, cvs, home, judge, new_run, practice, progress, results};
+use super::widgets::afresh;
 use crate::browser::store::Store;
 use crate::browser::{files, tab};
 use crate::import::{Level, Note, Report};
@@ -82,35 +82,6 @@ fn switch_theme() {
     set_theme(Some(if chosen.map_or(system_is_dark, |theme| theme == "dark") { "light" } else { "dark" }));
 }
 
-fn page(name: &str) -> AnyView {
-    match name {
-        "" => home::page(),
-        "catalogue" => catalogue::page(),
-        "benchmark" => benchmark::page(),
-        "frame" => benchmark::frame::page(),
-        "new-run" => new_run::page(),
-        "run" => progress::page(),
-        "results" => results::page(),
-        "answers" => answers::page(),
-        "judge" => judge::page(),
-        "calibrate" => calibrate::page(),
-        "batch" => super::batch::page(),
-        "build" => super::build::page(),
-        "inspect" => super::inspect::page(),
-        "mapping" => super::mapping::page(),
-        "present" => super::present::page(),
-        "prices" => super::prices::page(),
-        "settings" => super::settings::page(),
-        "share" => super::share::page(),
-        "storage" => super::storage::page(),
-        "booth" => super::present::page(),
-        "open" => super::share::page(),
-        other => cvs::page(other).or_else(|| choice::page(other)).or_else(|| practice::page(other)).unwrap_or_else(|| {
-            view! { <Empty title="There is no such page">"The link may be from a newer Trocar. " <a href="#/">"Go to the library"</a></Empty> }.into_any()
-        }),
-    }
-}
-
 #[component]
 fn Shell() -> impl IntoView {
     let app = use_app();
@@ -141,7 +112,7 @@ fn Shell() -> impl IntoView {
                 </div>
             })}
             {afresh(move || app.report.get(), move |report| report.map(|report| import_report(app, report)))}
-            {afresh(move || name.get(), |name| page(&name))}
+            {afresh(move || name.get(), pages::page)}
         </main>
         <footer>"For research and teaching, not for clinical decisions. Your files stay in this browser, and frames go only to a model that you choose."</footer>
         <DropTarget />
@@ -187,6 +158,10 @@ fn DropTarget() -> impl IntoView {
             else {
                 return;
             };
+            // A page that takes drops itself has prevented the default.
+            if event.default_prevented() {
+                return is_over.set(false);
+            }
             event.prevent_default();
             is_over.set(kind == "dragover" || (kind == "dragleave" && event.related_target().is_some()));
             if kind == "drop" {

@@ -25,11 +25,6 @@ pub struct Task {
 }
 
 impl Task {
-    /// Shows an encoded image above the progress bar.
-    pub fn show(&self, image: &[u8]) {
-        self.preview.set(ObjectUrl::of_image(&image.into()).map(Arc::new));
-    }
-
     /// Names a stage that cannot report progress, and lets the page paint that first.
     pub async fn stage(&self, doing: &str) {
         self.doing.set((doing.to_owned(), None));
@@ -45,6 +40,10 @@ impl Watcher for Task {
             self.last_turn.set_value(now());
         }
         if self.abort.is_aborted() { Err("Cancelled.".to_owned()) } else { Ok(()) }
+    }
+
+    fn show(&self, image: &[u8]) {
+        self.preview.set(ObjectUrl::of_image(&image.into()).map(Arc::new));
     }
 }
 

@@ -1,0 +1,27 @@
+//! Every kind of errand. Each group is downloaded on its own, when a worker first needs it.
+
+use std::any::type_name;
+
+use super::desk::{Runner, runner};
+use crate::browser::{baselines, phantom, pictures};
+use crate::lazy::lazy;
+
+macro_rules! errands {
+    ($($group:ident: [$($errand:ty),+ $(,)?]),+ $(,)?) => {
+        $(lazy!($group: Vec<(&'static str, Runner)> = vec![$(runner::<$errand>()),+]);)+
+
+        pub async fn find(kind: &str) -> Result<Runner, String> {
+            let mut runners = Vec::new();
+            $(if [$(type_name::<$errand>()),+].contains(&kind) {
+                runners = $group().await?;
+            })+
+            let found = runners.into_iter().find(|(name, _)| *name == kind);
+            found.map(|(_, run)| run).ok_or_else(|| format!("No worker knows the errand {kind}."))
+        }
+    };
+}
+
+errands! {
+    drawing: [pictures::Draw],
+    demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
+}
