@@ -1,10 +1,21 @@
 // Starts the module, in the page or in a worker.
+import { keepOffline, takeUpdate } from "./offline.js";
 import start from "./page.js";
 
-globalThis.trocarFolder = new URL(".", import.meta.url).href;
+/** The first screen gets the connection to itself for this long. */
+const HEAD_START_MS = 1500;
 
-start().catch((error) => {
+Object.assign(globalThis, { trocarFolder: new URL(".", import.meta.url).href });
+
+/** @returns {Promise<void>} */
+async function startPage() {
+  if (await takeUpdate()) return;
+  await start();
+  setTimeout(keepOffline, HEAD_START_MS);
+}
+
+(globalThis.document ? startPage() : start()).catch((error) => {
   const message = `Trocar could not start. Check the connection and reload the page; your data is kept. (${error.message})`;
-  if (globalThis.document) document.getElementById("status").textContent = message;
+  if (globalThis.document) document.getElementById("status")?.replaceChildren(message);
   else postMessage(["failed", message]);
 });

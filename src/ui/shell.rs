@@ -114,7 +114,7 @@ fn Shell() -> impl IntoView {
             {afresh(move || app.report.get(), move |report| report.map(|report| import_report(app, report)))}
             {afresh(move || name.get(), pages::page)}
         </main>
-        <footer>"For research and teaching, not for clinical decisions. Your files stay in this browser, and frames go only to a model that you choose."</footer>
+        <footer>"For research and teaching, not for clinical decisions. Your files stay in this browser, and frames go only to a model that you choose." <span class="offline-ready">" Saved for use without a network."</span></footer>
         <DropTarget />
         <TaskDialog />
     }

@@ -78,7 +78,7 @@ fn region_line(region: &Region) -> AnyView {
         [region.hand.map(|hand| hand.name().to_owned()), region.action.clone(), region.target.as_deref().map(spoken)];
     view! {
         <li>
-            <span class="swatch" style=format!("background: rgb({red} {green} {blue})")></span>
+            <span class="swatch" style:background=format!("rgb({red} {green} {blue})")></span>
             {capitalised(&spoken(&region.class))} " " <span class="soft small">{doing.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
         </li>
     }

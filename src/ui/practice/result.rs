@@ -75,7 +75,7 @@ fn report(app: App, learner: Learner, sitting: Sitting) -> AnyView {
         <div class="practice stack">
             <PageHead title=title back=back_to_practice()>{synthetic_badge(sitting.synthetic)}</PageHead>
             <section class="card score">
-                <div class="ring" style=format!("--share: {share}") aria-hidden="true"><b>{format!("{}%", percent(share, 0))}</b></div>
+                <div class="ring" style=("--share", share.to_string()) aria-hidden="true"><b>{format!("{}%", percent(share, 0))}</b></div>
                 <div class="stack tight">
                     <h2>{format!("You got {} right.", count_text(summary.count))}</h2>
                     <p class="soft">{format!("On {}. ", sitting.bundle_title)}{range}{checks}</p>

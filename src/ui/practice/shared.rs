@@ -85,12 +85,12 @@ pub fn count_text(count: Count) -> String {
 
 /// A labelled bar of the share right, which links to its answers if it has an address.
 pub fn meter(label: String, count: Count, href: Option<String>) -> impl IntoView {
-    let width = format!("width: {}%", percent(count.share().unwrap_or(0.0), 0));
+    let width = format!("{}%", percent(count.share().unwrap_or(0.0), 0));
     let text = if count.of == 0 { "–".to_owned() } else { count_text(count) };
     view! {
         <li>
             <a class="meter" href=href.filter(|_| count.of > 0)>
-                <span>{label}</span><b>{text}</b><span class="meter-bar" aria-hidden="true"><i style=width></i></span>
+                <span>{label}</span><b>{text}</b><span class="meter-bar" aria-hidden="true"><i style:width=width></i></span>
             </a>
         </li>
     }

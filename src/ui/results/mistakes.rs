@@ -86,7 +86,7 @@ fn matrix(scored: &Scored, side: Condition, task: &str) -> Option<AnyView> {
                 scored.link(&Filter { group, condition: Some(side), reading: Some(reading), ..Filter::default() });
             let link = (count > 0).then(|| view! { <a class="figure" href=href>{grouped(count)}</a> });
             let class = if column == index { "heat diagonal" } else { "heat" };
-            view! { <td class=class style=format!("--share: {:.2}", count as f64 / total as f64)>{link}</td> }
+            view! { <td class=class style=("--share", format!("{:.2}", count as f64 / total as f64))>{link}</td> }
         };
         view! { <tr><th scope="row">{spoken(truth)}</th>{counts.iter().enumerate().map(cell).collect_view()}</tr> }
     };

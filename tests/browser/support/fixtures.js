@@ -58,7 +58,7 @@ export const test = base.extend({
     const problems = [];
     await seal(context, problems);
     context.on("weberror", (error) => problems.push(error.error().message));
-    context.on("console", (message) => message.text().includes("panicked") && problems.push(message.text()));
+    context.on("console", (message) => /panicked|Content Security Policy/.test(message.text()) && problems.push(message.text()));
     await use(context);
     expect(problems).toEqual([]);
   },

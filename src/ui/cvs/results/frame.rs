@@ -161,7 +161,7 @@ fn card(lens: Lens, repeat: usize, case: usize, at: usize, own: usize, said: &Sa
     let reason = said.scores.get(own).map(|scored| scored.why.clone()).filter(|why| !why.is_empty());
     let name = criterion.read_value().id.clone();
     view! {
-        <section class="card stack tight" aria-label=name style=format!("--criterion: var(--series-{})", colour_of(at))>
+        <section class="card stack tight" aria-label=name style=("--criterion", format!("var(--series-{})", colour_of(at)))>
             <div class="row spread"><h3>{criterion_name(&criterion.read_value())}</h3>{votes(frame.votes.get(&board.criteria[at].id))}</div>
             <div class="row" role="status"><span class="cvs-live"><b>{move || score.get().map_or("No score".to_owned(), decimal)}</b></span>{verdict}{what_if}</div>
             {move || score.get().map(|score| stack(&criterion.read_value(), is_weighted.then(|| answers.get()), score, lens.threshold.get()))}
@@ -179,11 +179,11 @@ fn stack(criterion: &Criterion, answers: Option<Vec<Option<CheckAnswer>>>, score
         let passed = criterion.checks.iter().zip(answers).filter(|(_, answer)| *answer == Some(CheckAnswer::Yes));
         passed.map(|(check, _)| (check.id.clone(), check.weight)).collect()
     });
-    let block = |(name, weight): (String, f64)| view! { <span style=format!("width: {}%", weight / whole * 100.0) title=format!("{name} +{}", decimal(weight))>{name.clone()}</span> };
+    let block = |(name, weight): (String, f64)| view! { <span style:width=format!("{}%", weight / whole * 100.0) title=format!("{name} +{}", decimal(weight))>{name.clone()}</span> };
     view! {
         <div class="cvs-stack" role="img" aria-label=format!("Score {} against a threshold of {}", decimal(score), decimal(threshold))>
             {blocks.into_iter().filter(|(_, weight)| *weight > 0.0).map(block).collect_view()}
-            <i style=format!("left: {}%", threshold / whole * 100.0)><small>{decimal(threshold)}</small></i>
+            <i style:left=format!("{}%", threshold / whole * 100.0)><small>{decimal(threshold)}</small></i>
         </div>
     }
     .into_any()

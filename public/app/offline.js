@@ -1,0 +1,35 @@
+// The page's side of the service worker. A new release takes over only while the page is starting.
+
+/** How long a start waits for a new release, before it goes on with the one it has. */
+const PATIENCE_MS = 2000;
+
+/**
+ * Reloads into a release that has been downloaded, if there is one and no other tab is open.
+ * @returns {Promise<boolean>} true when the page is reloading
+ */
+export async function takeUpdate() {
+  const registration = await navigator.serviceWorker?.getRegistration().catch(() => undefined);
+  const waiting = registration?.waiting;
+  if (!waiting || !navigator.serviceWorker.controller) return false;
+  const hasTakenOver = await new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = ({ data: isAlone }) => isAlone || resolve(false);
+    navigator.serviceWorker.addEventListener("controllerchange", () => resolve(true));
+    setTimeout(() => resolve(false), PATIENCE_MS);
+    waiting.postMessage(null, [port2]);
+  });
+  if (hasTakenOver) location.reload();
+  return hasTakenOver;
+}
+
+/**
+ * Stores the rest of the page for use offline, and marks the document when that is done.
+ * @returns {Promise<void>}
+ */
+export async function keepOffline() {
+  // Where there is no service worker, as over plain HTTP, the page works all the same while there is a network.
+  const registration = await navigator.serviceWorker?.register("service-worker.js").catch(() => undefined);
+  if (!registration) return;
+  await navigator.serviceWorker.ready;
+  document.documentElement.dataset.offline = "ready";
+}

@@ -1,0 +1,38 @@
+// Keeps one release of the page, whole, so that it works with no network. It answers for the page's own files only.
+// scripts/pack-page writes RELEASE above this line.
+/* global RELEASE */
+
+const SCOPE = self.registration.scope;
+const PREFIX = `trocar ${SCOPE} `;
+const CACHE = PREFIX + RELEASE.version;
+const FILES = new Set(RELEASE.files.map((file) => new URL(file, SCOPE).href));
+
+self.addEventListener("install", (event) => {
+  const requests = [...FILES].map((url) => new Request(url, { cache: "no-cache" }));
+  event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)));
+});
+
+self.addEventListener("activate", (event) => {
+  const isOlder = (name) => name.startsWith(PREFIX) && name !== CACHE;
+  const dropOlder = caches.keys().then((names) => Promise.all(names.filter(isOlder).map((name) => caches.delete(name))));
+  event.waitUntil(dropOlder.then(() => self.clients.claim()));
+});
+
+// A page that is starting asks a waiting release to take over. Another open tab may hold a run or a talk.
+self.addEventListener("message", (event) => {
+  const answer = async () => {
+    const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+    const isAlone = windows.filter(({ url }) => url.startsWith(SCOPE)).length <= 1;
+    event.ports[0].postMessage(isAlone);
+    if (isAlone) await self.skipWaiting();
+  };
+  event.waitUntil(answer());
+});
+
+self.addEventListener("fetch", (event) => {
+  const [address] = event.request.url.split(/[?#]/);
+  const file = address === `${SCOPE}index.html` ? SCOPE : address;
+  if (event.request.method === "GET" && FILES.has(file)) {
+    event.respondWith(caches.match(file, { cacheName: CACHE, ignoreVary: true }).then((kept) => kept ?? fetch(event.request)));
+  }
+});
