@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::interval::{self, Estimate};
+use super::resample;
 
 /// One answer. `predicted` is `None` when the reply names no class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,7 +21,7 @@ pub enum Average {
     Weighted,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Counts {
     hits: u32,
     support: u32,
@@ -57,23 +58,43 @@ impl ClassCounts {
     }
 
     pub fn f1(&self, average: Average) -> Option<f64> {
-        self.f1_of_draws(&vec![1; self.sizes.len()], average)
+        self.f1_of_draws(self.by_cluster.iter().map(|counts| (1, &counts[..])), average, &mut Vec::new())
     }
 
     pub fn f1_with_interval(&self, average: Average) -> Option<Estimate> {
-        interval::estimate(&self.sizes, |draws| self.f1_of_draws(draws, average))
+        Self::resampled([self], average, |[f1]| f1)
     }
 
     /// This F1 minus the other's, on the same resamples. Both must come from the same pairs.
     pub fn f1_minus(&self, other: &Self, average: Average) -> Option<Estimate> {
-        interval::estimate(&self.sizes, |draws| {
-            Some(self.f1_of_draws(draws, average)? - other.f1_of_draws(draws, average)?)
+        Self::resampled([self, other], average, |[first, second]| first - second)
+    }
+
+    fn resampled<const N: usize>(sides: [&Self; N], average: Average, of: fn([f64; N]) -> f64) -> Option<Estimate> {
+        let counts_at = |at: usize| sides.map(|side| side.by_cluster.get(at).map_or(&[][..], Vec::as_slice));
+        let clusters = sides.first()?.sizes.iter().enumerate().map(|(at, &size)| (size, counts_at(at)));
+        let (kinds, copies) = resample::kinds(clusters.collect());
+        let (sizes, mut totals) = (kinds.iter().map(|(size, _)| *size).collect::<Vec<_>>(), Vec::new());
+        interval::estimate_by_kind(&sizes, &copies, |draws| {
+            let mut scores = [0.0; N];
+            for (at, side) in sides.iter().enumerate() {
+                let drawn = draws.iter().zip(&kinds).map(|(&times, (_, counts))| (times, counts[at]));
+                scores[at] = side.f1_of_draws(drawn, average, &mut totals)?;
+            }
+            Some(of(scores))
         })
     }
 
-    fn f1_of_draws(&self, draws: &[u32], average: Average) -> Option<f64> {
-        let mut totals = vec![Counts::default(); self.classes];
-        for (&times, counts) in draws.iter().zip(&self.by_cluster).filter(|(times, _)| **times > 0) {
+    /// `totals` is scratch space.
+    fn f1_of_draws<'a>(
+        &self,
+        drawn: impl Iterator<Item = (u32, &'a [(usize, Counts)])>,
+        average: Average,
+        totals: &mut Vec<Counts>,
+    ) -> Option<f64> {
+        totals.clear();
+        totals.resize(self.classes, Counts::default());
+        for (times, counts) in drawn.filter(|(times, _)| *times > 0) {
             for (class, counts) in counts {
                 let total = &mut totals[*class];
                 total.hits += times * counts.hits;

@@ -8,12 +8,11 @@ use std::collections::BTreeMap;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use crate::hash::Dice;
+use super::resample;
 
 pub const RESAMPLES: usize = 2_000;
 /// With fewer videos than this an interval is shown with a caution, and supports no verdict.
 pub const FEW_CLUSTERS: usize = 8;
-const SEED: u64 = 2026;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Interval {
@@ -50,34 +49,38 @@ impl Estimate {
 
 /// Evaluates `statistic` on the data and on resamples of it. `sizes` holds each cluster's number of
 /// observations, and `statistic` gets how many times each cluster is drawn.
-pub fn estimate(sizes: &[usize], mut statistic: impl FnMut(&[u32]) -> Option<f64>) -> Option<Estimate> {
-    let (clusters, n) = (sizes.len(), sizes.iter().sum());
-    let mut draws = vec![1; clusters];
-    let value = statistic(&draws)?;
+pub fn estimate(sizes: &[usize], statistic: impl FnMut(&[u32]) -> Option<f64>) -> Option<Estimate> {
+    estimate_by_kind(sizes, &vec![1; sizes.len()], statistic)
+}
+
+/// `estimate` where each entry stands for so many `copies` of one cluster.
+pub(super) fn estimate_by_kind(
+    sizes: &[usize],
+    copies: &[u32],
+    mut statistic: impl FnMut(&[u32]) -> Option<f64>,
+) -> Option<Estimate> {
+    let all = || sizes.iter().zip(copies).map(|(&size, &count)| (size, count as usize));
+    let (clusters, n) = all().fold((0, 0), |(clusters, n), (size, count)| (clusters + count, n + size * count));
+    let value = statistic(copies)?;
     if clusters < 2 {
         return Some(Estimate { value, n, clusters, interval: None });
     }
-    let mut dice = Dice::new(SEED);
     let mut values = Vec::with_capacity(RESAMPLES);
-    for _ in 0..RESAMPLES {
-        draws.fill(0);
-        (0..clusters).for_each(|_| draws[dice.below(clusters)] += 1);
-        values.extend(statistic(&draws));
-    }
-    values.sort_unstable_by(f64::total_cmp);
+    resample::each(copies, |draws| values.extend(statistic(draws)));
+    let squares: f64 = all().map(|(size, count)| (size as f64).powi(2) * count as f64).sum();
     // A statistic that most resamples leave undefined has no honest interval.
-    let interval = tail(sizes).filter(|_| 2 * values.len() >= RESAMPLES).map(|tail| {
+    let interval = tail((n as f64).powi(2) / squares).filter(|_| 2 * values.len() >= RESAMPLES).map(|tail| {
         let rank = (tail * values.len() as f64) as usize;
-        Interval { low: values[rank], high: values[values.len() - 1 - rank] }
+        let [low, high] =
+            [rank, values.len() - 1 - rank].map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1);
+        Interval { low, high }
     });
     Some(Estimate { value, n, clusters, interval })
 }
 
 /// The share of resamples to leave out at each end.
-fn tail(sizes: &[usize]) -> Option<f64> {
-    let (sum, squares) =
-        sizes.iter().fold((0.0, 0.0), |(sum, squares), &size| (sum + size as f64, squares + (size as f64).powi(2)));
-    let effective: f64 = (sum * sum / squares).max(2.0);
+fn tail(effective_clusters: f64) -> Option<f64> {
+    let effective = effective_clusters.max(2.0);
     let reach =
         StudentsT::new(0.0, 1.0, effective - 1.0).ok()?.inverse_cdf(0.975) * (effective / (effective - 1.0)).sqrt();
     Some(Normal::standard().cdf(-reach))
@@ -90,12 +93,14 @@ pub fn mean(observations: impl IntoIterator<Item = (u32, f64)>) -> Option<Estima
         let (size, sum) = clusters.entry(cluster).or_default();
         (*size, *sum) = (*size + 1, *sum + value);
     }
-    let (sizes, sums): (Vec<usize>, Vec<f64>) = clusters.into_values().unzip();
-    estimate(&sizes, |draws| {
+    let (kinds, copies) = resample::kinds(clusters.into_values().map(|(size, sum)| (size, sum.to_bits())).collect());
+    let sizes: Vec<usize> = kinds.iter().map(|(size, _)| *size).collect();
+    let totals: Vec<[f64; 2]> = kinds.iter().map(|&(size, sum)| [size as f64, f64::from_bits(sum)]).collect();
+    estimate_by_kind(&sizes, &copies, |draws| {
         let (mut size, mut sum) = (0.0, 0.0);
-        for (cluster, &times) in draws.iter().enumerate() {
-            size += f64::from(times) * sizes[cluster] as f64;
-            sum += f64::from(times) * sums[cluster];
+        for (&times, total) in draws.iter().zip(&totals) {
+            size += f64::from(times) * total[0];
+            sum += f64::from(times) * total[1];
         }
         (size > 0.0).then(|| sum / size)
     })

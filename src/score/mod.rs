@@ -8,6 +8,7 @@ pub mod interval;
 mod measurement;
 mod outcome;
 pub mod paired;
+mod resample;
 pub mod significance;
 
 use std::sync::Arc;

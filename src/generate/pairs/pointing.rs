@@ -2,7 +2,7 @@
 
 use super::scene::{covers, is_untyped};
 use super::{Scene, Skip};
-use crate::bundle::{ArrowAim, Cue, CueKind, CueTarget, Hand, ImageRef, Rect, Region};
+use crate::bundle::{ArrowAim, Cue, CueKind, CueTarget, Hand, ImageRef, Rect, Region, RegionKind};
 use crate::cue::{Mark, find_region, mark_for};
 use crate::hash::Sha256Hex;
 
@@ -110,13 +110,21 @@ impl Scene<'_> {
                     .sum::<f32>(),
             )
         };
-        match pixels_in_cell(region) {
-            Some(0.0) => return Err(Skip::CellEmpty),
-            // The liver's box is centred on the frame, where something else is what one sees.
-            Some(own) if self.rivals(at).any(|rival| pixels_in_cell(rival) > Some(own)) => {
-                return Err(Skip::CellShared);
-            }
-            _ => {}
+        let own = pixels_in_cell(region);
+        if own == Some(0.0) {
+            return Err(Skip::CellEmpty);
+        }
+        // The liver's box is centred on the frame, where another structure or unlabelled fat is what one sees.
+        // So a structure must fill the cell, or lie mostly within it.
+        let is_elsewhere = match own.zip(region.mask.as_ref()) {
+            Some((own, mask)) => 2.0 * own < cell.area().min(mask.area() as f32),
+            None => region.bounds.area() > WHOLE_VIEW * width * height,
+        };
+        if own.is_some() && self.rivals(at).any(|rival| pixels_in_cell(rival) > own) {
+            return Err(Skip::CellShared);
+        }
+        if is_elsewhere && region.kind != RegionKind::Tool {
+            return Err(Skip::CellEmpty);
         }
         Ok(CELLS[row][column])
     }

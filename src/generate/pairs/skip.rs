@@ -32,7 +32,7 @@ pub enum Skip {
     ArrowMisses,
     #[error("two regions share the position")]
     CellShared,
-    #[error("the region curves around its own position")]
+    #[error("the region lies mostly outside its own position")]
     CellEmpty,
     #[error("a tool's hand is not labelled")]
     NoHand,

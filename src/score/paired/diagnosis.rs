@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::compare::Comparison;
-use super::{Contrast, Group, Sheet, Tested};
+use super::{Contrast, Group, Sheet};
 use crate::protocol::paired::Condition;
 use crate::score::interval::FEW_CLUSTERS;
-use crate::score::significance::Difference;
+use crate::score::significance::{Difference, holm};
 use crate::score::{Interval, percent};
 use crate::text::counted;
 
@@ -49,15 +49,14 @@ pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagn
         Some((percent(estimate.value, 1), estimate.trusted().filter(|_| estimate.n >= MIN_PAIRS)?))
     };
     // Eight tasks are eight chances of a stray interval, so a gap must also pass the adjusted test.
-    let survives = |tested: &Tested| tested.group == *group && tested.holm_p < ALPHA;
     let gap =
-        firm(sheet.tests(&Group::default(), Contrast::Gap).into_iter().find(survives).map(|tested| tested.difference));
+        firm(slice.difference(Contrast::Gap)).filter(|found| found.1.low > 0.0 && passes_among_tasks(sheet, group));
     let gain = firm(slice.difference(Contrast::ImageGain)).or_else(|| firm(slice.difference(Contrast::FrameGain)));
     let lead =
         firm(wording.and_then(|wording| Comparison::new(sheet, wording).difference(group, Condition::LessBiased)));
     let is_positive = |found: &(String, Interval)| found.1.low > 0.0;
 
-    if let Some((points, _)) = gap.filter(is_positive) {
+    if let Some((points, _)) = gap {
         let also = if lead.as_ref().is_some_and(is_positive) {
             " It still beats the wording baseline, so it also looks."
         } else {
@@ -100,4 +99,12 @@ pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagn
             "No clear gap, and too little to compare with the wording baseline.".to_owned(),
         ),
     }
+}
+
+/// `Sheet::tests` for one group, without the intervals that it would resample for all the others.
+fn passes_among_tasks(sheet: &Sheet, group: &Group) -> bool {
+    let p_of = |member: Group| Some((member == *group, sheet.slice(&member).mcnemar_p(Contrast::Gap)?));
+    let (is_own, p_values): (Vec<bool>, Vec<f64>) =
+        sheet.groups(&Group::default()).into_iter().filter_map(p_of).unzip();
+    is_own.into_iter().zip(holm(&p_values)).any(|(is_own, p)| is_own && p < ALPHA)
 }

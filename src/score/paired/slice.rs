@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Contrast, Group, Line, Sheet};
 use crate::protocol::paired::Condition;
 use crate::score::classes::{Average, ClassCounts, Labelled};
-use crate::score::significance::{Difference, holm};
+use crate::score::significance::{Difference, holm, mcnemar_p};
 use crate::score::{Estimate, Tally, interval};
 
 #[derive(Clone, Debug)]
@@ -73,6 +73,12 @@ impl<'a> Slice<'a> {
         Difference::of(
             self.lines.iter().filter_map(|line| Some((line.cluster, line.credit(first)?, line.credit(second)?))),
         )
+    }
+
+    pub(super) fn mcnemar_p(&self, contrast: Contrast) -> Option<f64> {
+        let ([first, second], both) = (contrast.sides(), self.with_both(contrast).lines);
+        let only = |right, wrong| both.iter().filter(|line| line.credit(right) > line.credit(wrong)).count();
+        (!both.is_empty()).then(|| mcnemar_p(only(first, second), only(second, first)))
     }
 
     fn with_both(&self, contrast: Contrast) -> Slice<'a> {
