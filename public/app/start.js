@@ -7,6 +7,14 @@ const HEAD_START_MS = 1500;
 
 Object.assign(globalThis, { trocarFolder: new URL(".", import.meta.url).href });
 
+// Streaming compilation insists on a media type that not every static server sends.
+const instantiateStreaming = WebAssembly.instantiateStreaming;
+WebAssembly.instantiateStreaming = async (source, imports) => {
+  const response = await source;
+  if (response.headers.get("content-type") === "application/wasm") return instantiateStreaming(response, imports);
+  return WebAssembly.instantiate(await response.arrayBuffer(), imports);
+};
+
 /** @returns {Promise<void>} */
 async function startPage() {
   if (await takeUpdate()) return;

@@ -356,3 +356,15 @@ fn a_structure_behind_the_whole_view_gets_no_box_and_no_position() {
     let frame = Frame { regions: vec![duct, liver], ..scene() };
     assert_eq!(cues_for(&frame, "liver", ArrowAim::Inside), [CueKind::Arrow]);
 }
+
+#[test]
+fn a_structure_that_unlabelled_fat_hides_in_its_cell_gets_no_position() {
+    // The centre cell spans 300 to 600 across. The liver shows in all of it, or only in a strip at its edge.
+    let by_position = |fat_until: f32| {
+        let liver = masked(structure("liver", [0.0, 0.0, 900.0, 450.0]), |x, _| !(300.0..fat_until).contains(&x));
+        let frame = Frame { regions: vec![liver], ..scene() };
+        cues_for(&frame, "liver", ArrowAim::Edge).contains(&CueKind::Position)
+    };
+    assert!(by_position(310.0));
+    assert!(!by_position(560.0));
+}

@@ -39,16 +39,24 @@ export async function seal(context, strays = []) {
   });
 }
 
+/** A static server with a folder under a sub-path. `asked` lists the files that it has sent. */
+export async function serveSite(folder = join(ROOT, "dist"), types = TYPES) {
+  const asked = [];
+  const server = await listen((request, response) => {
+    const path = decodeURIComponent(new URL(request.url, "http://site").pathname);
+    const file = join(folder, path.slice(SUB_PATH.length) || "index.html");
+    if (!path.startsWith(SUB_PATH) || !existsSync(file) || !statSync(file).isFile()) return response.writeHead(404).end();
+    asked.push(file);
+    response.writeHead(200, { "content-type": types[extname(file)] ?? "application/octet-stream" }).end(readFileSync(file));
+  });
+  return { url: server.url + SUB_PATH, close: server.close, asked };
+}
+
 export const test = base.extend({
   site: [
     async ({}, use) => {
-      const server = await listen((request, response) => {
-        const path = decodeURIComponent(new URL(request.url, "http://site").pathname);
-        const file = join(ROOT, "dist", path.slice(SUB_PATH.length) || "index.html");
-        if (!path.startsWith(SUB_PATH) || !existsSync(file) || !statSync(file).isFile()) return response.writeHead(404).end();
-        response.writeHead(200, { "content-type": TYPES[extname(file)] ?? "application/octet-stream" }).end(readFileSync(file));
-      });
-      await use(server.url + SUB_PATH);
+      const server = await serveSite();
+      await use(server.url);
       server.close();
     },
     { scope: "worker" },

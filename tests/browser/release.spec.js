@@ -1,0 +1,87 @@
+// The released archive: on a bare static server, offline, across an update, and under its security policy.
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { ROOT, expect, go, pick, serveSite, test } from "./support/fixtures.js";
+import { mainJourney } from "./support/journey.js";
+import { smallBundle } from "./support/scenes.js";
+
+const ARCHIVE = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "trocar-site.tar.gz");
+const home = (page) => page.getByRole("link", { name: "Trocar home" });
+const offlineReady = (page) => expect(page.getByText("Saved for use without a network.")).toBeVisible();
+
+let folder;
+test.beforeEach(() => (folder = mkdtempSync(join(tmpdir(), "trocar-site-"))));
+test.afterEach(() => rmSync(folder, { recursive: true }));
+
+test("the archive works outside the checkout, on a server that does not know WebAssembly", async ({ page }) => {
+  expect(existsSync(ARCHIVE), "scripts/release has made the archive").toBe(true);
+  execFileSync("tar", ["-xzf", ARCHIVE, "-C", folder]);
+  const site = await serveSite(folder, { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml" });
+  await page.goto(site.url);
+  await mainJourney(page);
+  site.close();
+});
+
+test("the policy stops injected scripts and third-party images", async ({ browser, site }) => {
+  // A context of its own, since the usual one fails any test that trips the policy.
+  const page = await browser.newPage({ serviceWorkers: "block" });
+  await page.goto(site);
+  const stopped = await page.evaluate(async () => {
+    const directives = [];
+    document.addEventListener("securitypolicyviolation", (event) => directives.push(event.effectiveDirective));
+    document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }));
+    const image = Object.assign(new Image(), { src: `http://localhost:${location.port}/some/sub-path/icon.svg` });
+    await image.decode().catch(() => {});
+    await new Promise((resolve) => setTimeout(resolve, 100));
+    return { ran: Boolean(window.ran), directives: directives.sort() };
+  });
+  expect(stopped).toEqual({ ran: false, directives: ["img-src", "script-src-elem"] });
+  await page.close();
+});
+
+test.describe("with the service worker", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("once opened, the page installs, and imports and shows frames with its server gone", async ({ context }) => {
+    const [site, page] = [await serveSite(), await context.newPage()];
+    await page.goto(site.url);
+    await offlineReady(page);
+    const { installabilityErrors } = await (await context.newCDPSession(page)).send("Page.getInstallabilityErrors");
+    expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
+    site.close();
+
+    await page.reload();
+    await pick(page, ...smallBundle());
+    await page.locator(".tile").first().click();
+    await expect(page.locator(".viewer")).toHaveAttribute("data-ready", "true");
+    await go(page, "practice");
+    await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+  });
+
+  test("an update waits until a lone tab starts", async ({ context }) => {
+    cpSync(join(ROOT, "dist"), folder, { recursive: true });
+    const [site, talk, other] = [await serveSite(folder), await context.newPage(), await context.newPage()];
+    await talk.goto(site.url);
+    await offlineReady(talk);
+    await talk.evaluate(() => (window.undisturbed = true));
+
+    const edit = (name, from, to) => writeFileSync(join(folder, name), readFileSync(join(folder, name), "utf8").replace(from, to));
+    edit("index.html", "<html ", '<html data-release="next" ');
+    edit("service-worker.js", 'version: "', 'version: "next');
+    await other.goto(site.url);
+    await other.evaluate(async () => (await navigator.serviceWorker.ready).update());
+    await expect.poll(() => other.evaluate(async () => Boolean((await navigator.serviceWorker.ready).waiting))).toBe(true);
+    await other.reload();
+    await expect(home(other)).toBeVisible();
+    await expect(other.locator("html")).not.toHaveAttribute("data-release");
+    await other.close();
+    expect(await talk.evaluate(() => window.undisturbed)).toBe(true);
+
+    site.close();
+    await talk.reload().catch(() => {});
+    await expect(talk.locator("html")).toHaveAttribute("data-release", "next");
+    await expect(home(talk)).toBeVisible();
+  });
+});
