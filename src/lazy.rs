@@ -1,6 +1,6 @@
 //! Parts of the page whose code is fetched when it is first needed.
 //!
-//! `scripts/build` sets `cfg(split)` and cuts the module at these points. Any other build keeps it whole.
+//! `scripts/build` turns on the `split` feature and cuts the module at these points. Any other build keeps it whole.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("A part of Trocar could not be downloaded. Check the connection and reload the page; your data is kept.")]
@@ -22,13 +22,13 @@ impl From<NotLoaded> for String {
 /// so `value` is usually a function pointer.
 macro_rules! lazy {
     ($name:ident: $type:ty = $value:expr) => {
-        #[cfg(split)]
+        #[cfg(feature = "split")]
         #[wasm_split_helpers::wasm_split($name, fallible)]
         fn $name() -> Result<$type, $crate::lazy::NotLoaded> {
             Ok($value)
         }
 
-        #[cfg(not(split))]
+        #[cfg(not(feature = "split"))]
         async fn $name() -> Result<$type, $crate::lazy::NotLoaded> {
             Ok($value)
         }
