@@ -29,10 +29,7 @@ impl ItemId {
         let contents: Box<dyn Iterator<Item = Self>> = match &*run.plan {
             Plan::Paired(plan) => Box::new(plan.pairs.iter().map(Self::of_asked)),
             Plan::Choice(plan) => Box::new(plan.questions.iter().map(|asked| Self::of_choice(&asked.item))),
-            // A frame's name is all that there is to go by, and two benchmarks may both have a `1.jpg`.
-            Plan::Cvs(plan) => Box::new(
-                plan.frames.iter().map(|frame| Self::of(["cvs", run.bundle.as_deref().unwrap_or(""), &frame.name])),
-            ),
+            Plan::Cvs(plan) => Box::new(plan.frames.iter().map(|frame| Self::of_frame(run, &frame.name))),
         };
         let mut seen: HashMap<Self, u32> = HashMap::new();
         contents.map(move |id| match *seen.entry(id.clone()).and_modify(|copies| *copies += 1).or_insert(1) {
@@ -43,6 +40,11 @@ impl ItemId {
 
     pub(super) fn of_asked(pair: &AskedPair) -> Self {
         Self::of_question(&pair.frame, &pair.cue, pair.question(), &pair.reference)
+    }
+
+    /// A frame's name is all that there is to go by, and two benchmarks may both have a `1.jpg`.
+    pub fn of_frame(run: &Run, name: &str) -> Self {
+        Self::of(["cvs", run.bundle.as_deref().unwrap_or(""), name])
     }
 
     pub fn of_pair(item: &PairedItem) -> Self {

@@ -57,7 +57,7 @@ fn hash<const N: usize>(fields: [&str; N]) -> String {
     Sha256Hex::of_fields(fields).short().to_owned()
 }
 
-pub(super) fn choice_id(item: &ChoiceItem) -> String {
+pub(crate) fn choice_id(item: &ChoiceItem) -> String {
     identity(item).short().to_owned()
 }
 
@@ -118,7 +118,7 @@ fn finding(name: &str, frame: &Frame, picture: &Picture, names: &Names) -> Vec<Q
     areas.into_keys().map(question).collect()
 }
 
-pub(super) fn triplet_id(item: &PairedItem) -> String {
+pub(crate) fn triplet_id(item: &PairedItem) -> String {
     hash(["triplet", &item.frame, &crate::format::to_json(&item.cue), &fold(&item.less_biased), &fold(&item.answer)])
 }
 
@@ -166,7 +166,7 @@ fn triplets(bundle: &Bundle) -> Vec<Question> {
     items.into_iter().filter_map(question).collect()
 }
 
-pub(super) fn cvs_id(frame: &str, criterion: &str) -> String {
+pub(crate) fn cvs_id(frame: &str, criterion: &str) -> String {
     hash(["cvs", frame, criterion])
 }
 

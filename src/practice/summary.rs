@@ -25,11 +25,7 @@ impl Count {
     /// Wilson's 95% interval, which treats the answers as independent.
     fn wilson(self) -> Option<Interval> {
         const Z: f64 = 1.959_963_984_540_054;
-        let (share, n) = (self.share()?, self.of as f64);
-        let centre = share + Z * Z / (2.0 * n);
-        let reach = Z * (share * (1.0 - share) / n + Z * Z / (4.0 * n * n)).sqrt();
-        let bound = |sum: f64| (sum / (1.0 + Z * Z / n)).clamp(0.0, 1.0);
-        Some(Interval { low: bound(centre - reach), high: bound(centre + reach) })
+        Some(interval::wilson(self.share()?, self.of as f64, Z))
     }
 }
 

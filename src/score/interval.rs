@@ -106,6 +106,14 @@ pub fn mean(observations: impl IntoIterator<Item = (u32, f64)>) -> Option<Estima
     })
 }
 
+/// Wilson's interval for a share of `n` independent observations, reaching `z` standard errors each way.
+pub fn wilson(share: f64, n: f64, z: f64) -> Interval {
+    let centre = share + z * z / (2.0 * n);
+    let reach = z * (share * (1.0 - share) / n + z * z / (4.0 * n * n)).sqrt();
+    let bound = |sum: f64| (sum / (1.0 + z * z / n)).clamp(0.0, 1.0);
+    Interval { low: bound(centre - reach), high: bound(centre + reach) }
+}
+
 /// Numbers clusters in the order of their names, so that no interval depends on the order of rows.
 pub fn number_clusters<T: Ord + Clone>(names: &[T]) -> Vec<u32> {
     let mut sorted = names.to_vec();

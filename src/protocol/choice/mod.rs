@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::prompt::turns;
 use super::subset::stratified;
 use crate::bundle::{Bundle, ChoiceItem};
 use crate::cue::{self, Picture, Unaskable};

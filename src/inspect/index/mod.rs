@@ -1,0 +1,342 @@
+//! Every answer of some runs, marked by the scorers and filed under each value that it can be filtered by.
+//!
+//! A filter then walks lists of numbers and touches no text, which keeps it quick at 100,000 answers.
+
+mod choice;
+mod cvs;
+mod paired;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::pin::pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use super::{ANY_ERROR, Facet, ItemId, View};
+use crate::audit::Check;
+use crate::bundle::Bundle;
+use crate::cue::{Picture, Unaskable};
+use crate::library::Library;
+use crate::model::Responder;
+use crate::protocol::cvs::LabelRule;
+use crate::run::{Plan, Run};
+use crate::score::cvs::{Board, THRESHOLD, Target};
+use crate::score::paired::{Marked, Rule};
+use crate::score::{self, Outcome};
+
+/// A run, and the benchmark that holds its frames.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub run: Arc<Run>,
+    pub bundle: Option<Arc<Bundle>>,
+}
+
+/// The choices of a results page that decide what is scored, and how.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Marking {
+    /// `None` is the rule that the report opens with.
+    pub rule: Option<Rule>,
+    pub without: Vec<Check>,
+    pub common_only: bool,
+    pub ignores_overrides: bool,
+    pub labels: LabelRule,
+    /// A CVS criterion's id. `None` is all of them together.
+    pub criterion: Option<String>,
+    pub threshold: Option<f64>,
+}
+
+impl Marking {
+    /// The parameters of a URL that `read` takes in.
+    pub const PARAMS: [&str; 7] = ["rule", "without", "common", "unruled", "labels", "of", "threshold"];
+
+    pub fn read<'a>(param: impl Fn(&str) -> Option<&'a str>) -> Self {
+        Self {
+            rule: param("rule").and_then(Rule::from_slug),
+            without: param("without").unwrap_or_default().split(',').filter_map(Check::from_slug).collect(),
+            common_only: param("common").is_some(),
+            ignores_overrides: param("unruled").is_some(),
+            labels: param("labels").and_then(LabelRule::from_slug).unwrap_or_default(),
+            criterion: param("of").map(str::to_owned),
+            threshold: param("threshold").and_then(|text| text.parse().ok()).filter(|at| (0.0..=1.0).contains(at)),
+        }
+    }
+}
+
+/// A pair, a choice question or a CVS frame, as the first run that asks it has it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Item {
+    pub id: ItemId,
+    pub frame: String,
+    pub video: Option<String>,
+    /// The frame's number in its video.
+    pub number: Option<u64>,
+    /// Its task, its structure or its frame's id.
+    pub title: String,
+    /// Empty for a CVS frame.
+    pub question: String,
+    pub reference: String,
+    /// What was sent or, where no run kept that, what the benchmark gives.
+    pub picture: Result<Picture, Unaskable>,
+    /// Places in `Index::answers`. Never empty.
+    pub answers: Vec<u32>,
+}
+
+/// One run in one condition, mode or method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Column {
+    /// Its place in `Index::sources`.
+    pub run: usize,
+    pub condition: &'static str,
+    pub title: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Answer {
+    pub item: usize,
+    pub column: usize,
+    /// The pair's or question's place in its run's plan, or the frame's on the CVS board.
+    pub row: usize,
+    pub outcome: Outcome,
+    /// Whether it counts as right; `None` when no figure counts it.
+    pub credit: Option<bool>,
+    /// For a CVS frame, the lowest of its criteria's mean scores.
+    pub score: Option<f32>,
+}
+
+/// What the scorers made of the runs.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Marks {
+    /// One mark for each answer.
+    Paired { rule: Rule, marked: Vec<Marked> },
+    /// One sheet for each run.
+    Choice(Vec<score::choice::Sheet>),
+    /// Items are the board's cases, and columns its entrants.
+    Cvs { board: Board, target: Target, threshold: f64 },
+}
+
+/// One value of a facet, and the answers that have it.
+#[derive(Debug)]
+pub(super) struct Term {
+    pub value: Arc<str>,
+    pub title: Arc<str>,
+    pub answers: Vec<u32>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Terms {
+    pub all: Vec<Term>,
+    places: HashMap<Arc<str>, usize>,
+}
+
+impl Terms {
+    pub fn get(&self, value: &str) -> Option<&Term> {
+        self.places.get(value).map(|&at| &self.all[at])
+    }
+
+    pub fn post(&mut self, value: &str, title: impl FnOnce() -> String, answers: impl IntoIterator<Item = u32>) {
+        let at = self.places.get(value).copied().unwrap_or_else(|| {
+            let value: Arc<str> = value.into();
+            self.places.insert(value.clone(), self.all.len());
+            self.all.push(Term { value, title: title().into(), answers: Vec::new() });
+            self.all.len() - 1
+        });
+        self.all[at].answers.extend(answers);
+    }
+}
+
+#[derive(Debug)]
+pub struct Index {
+    /// The runs of the first one's kind.
+    pub sources: Vec<Source>,
+    pub columns: Vec<Column>,
+    pub items: Vec<Item>,
+    pub answers: Vec<Answer>,
+    pub marks: Marks,
+    places: HashMap<ItemId, usize>,
+    terms: [Terms; Facet::ALL.len()],
+    /// In lower case, by answer and by item.
+    pub(super) replies: Vec<String>,
+    pub(super) questions: Vec<String>,
+    /// The last search of the replies, which is the one slow filter.
+    pub(super) searched: Mutex<(String, Vec<u32>)>,
+}
+
+impl Index {
+    /// The index of the library's runs with these ids, made at once.
+    pub fn new(library: &Library, runs: &[String], marking: &Marking) -> Self {
+        let source = |run: &Arc<Run>| Source { run: run.clone(), bundle: library.bundle_of(run).cloned() };
+        let sources = runs.iter().filter_map(|id| library.run(id)).map(source).collect();
+        let mut building = pin!(Self::build(sources, marking, None, async |_| {}));
+        loop {
+            if let Poll::Ready(index) = building.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                return index;
+            }
+        }
+    }
+
+    /// Calls `pause` between small steps, with the share of the work that is done.
+    /// What `earlier` has read of the same runs is not read again.
+    pub async fn build(
+        mut sources: Vec<Source>,
+        marking: &Marking,
+        earlier: Option<&Self>,
+        mut pause: impl AsyncFnMut(f64),
+    ) -> Self {
+        let plan = sources.first().map(|source| source.run.plan.clone());
+        let kind = plan.as_deref().map(std::mem::discriminant);
+        let mut ids = std::collections::HashSet::new();
+        sources.retain(|it| Some(std::mem::discriminant(&*it.run.plan)) == kind && ids.insert(it.run.id.clone()));
+        let mut index = Self {
+            sources,
+            columns: Vec::new(),
+            items: Vec::new(),
+            answers: Vec::new(),
+            marks: Marks::Choice(Vec::new()),
+            places: HashMap::new(),
+            terms: Default::default(),
+            replies: Vec::new(),
+            questions: Vec::new(),
+            searched: Mutex::default(),
+        };
+        index.marks = match plan.as_deref() {
+            Some(Plan::Cvs(_)) => {
+                let threshold = marking.threshold.unwrap_or(THRESHOLD);
+                cvs::file(&mut index, marking, threshold, earlier, &mut pause).await
+            }
+            Some(Plan::Choice(_)) => choice::file(&mut index, &mut pause).await,
+            Some(Plan::Paired(_)) | None => paired::file(&mut index, marking, &mut pause).await,
+        };
+        index.compare_models(&mut pause).await;
+        index
+    }
+
+    pub fn find(&self, id: &ItemId) -> Option<usize> {
+        self.places.get(id).copied()
+    }
+
+    /// An item's answers, each with its place in `answers`.
+    pub fn answers_of(&self, item: usize) -> impl Iterator<Item = (usize, &Answer)> + Clone {
+        self.items[item].answers.iter().map(|&at| (at as usize, &self.answers[at as usize]))
+    }
+
+    pub fn source_of(&self, answer: &Answer) -> &Source {
+        &self.sources[self.columns[answer.column].run]
+    }
+
+    /// The first run that asks an item.
+    pub fn origin(&self, item: usize) -> (&Source, &Answer) {
+        let answer = &self.answers[self.items[item].answers[0] as usize];
+        (self.source_of(answer), answer)
+    }
+
+    /// What an item is called.
+    pub fn noun(&self) -> &'static str {
+        match self.marks {
+            Marks::Paired { .. } => "pair",
+            Marks::Choice(_) => "question",
+            Marks::Cvs { .. } => "frame",
+        }
+    }
+
+    /// A column's condition, after its run's name when there are several.
+    pub fn column_name(&self, column: usize) -> String {
+        let Column { run, title, .. } = self.columns[column];
+        if self.sources.len() > 1 { format!("{}, {title}", self.sources[run].run.name) } else { title.to_owned() }
+    }
+
+    pub(super) fn terms(&self, facet: Facet) -> &Terms {
+        &self.terms[facet as usize]
+    }
+
+    fn post(&mut self, facet: Facet, value: &str, title: impl FnOnce() -> String, answers: Range<u32>) {
+        self.terms[facet as usize].post(value, title, answers);
+    }
+
+    fn post_view(&mut self, view: View, answers: Range<u32>) {
+        self.post(Facet::View, view.slug(), || view.title().to_owned(), answers);
+    }
+
+    /// Offers a view even if nothing is in it, since that is a finding too.
+    fn offer(&mut self, view: View) {
+        self.post_view(view, 0..0);
+    }
+
+    fn next_answer(&self) -> u32 {
+        self.answers.len() as u32
+    }
+
+    /// The place of the item with this id, which `make` supplies if it is new.
+    fn item(&mut self, id: ItemId, make: impl FnOnce(ItemId) -> Item) -> usize {
+        *self.places.entry(id).or_insert_with_key(|id| {
+            let item = make(id.clone());
+            self.questions.push(format!("{}\n{}", item.question, item.frame).to_lowercase());
+            self.items.push(item);
+            self.items.len() - 1
+        })
+    }
+
+    /// Files an answer under what every kind of benchmark has, and returns its place as a range.
+    fn add<'a>(&mut self, answer: Answer, video: Option<&str>, replies: impl Iterator<Item = &'a str>) -> Range<u32> {
+        let (own, column) = (self.next_answer()..self.next_answer() + 1, self.columns[answer.column]);
+        let run = self.sources[column.run].run.clone();
+        self.post(Facet::Run, &run.id, || run.name.clone(), own.clone());
+        self.post(Facet::Condition, column.condition, || column.title.to_owned(), own.clone());
+        self.post(Facet::Outcome, answer.outcome.slug(), || answer.outcome.title().to_owned(), own.clone());
+        if answer.credit == Some(false) {
+            self.post(Facet::Outcome, ANY_ERROR, || "Any error".to_owned(), own.clone());
+        }
+        if answer.outcome == Outcome::Unreadable {
+            self.post_view(View::Unreadable, own.clone());
+        }
+        if let Some(video) = video {
+            self.post(Facet::Video, video, || video.to_owned(), own.clone());
+        }
+        self.replies.push(replies.collect::<Vec<_>>().join("\n").to_lowercase());
+        self.items[answer.item].answers.push(own.start);
+        self.answers.push(answer);
+        own
+    }
+
+    /// Sets the models beside each other, condition by condition. A baseline is no model.
+    async fn compare_models(&mut self, pause: &mut impl AsyncFnMut(f64)) {
+        self.offer(View::Unreadable);
+        let is_model: Vec<bool> = (self.columns.iter())
+            .map(|column| !matches!(self.sources[column.run].run.responder, Responder::Baseline(_)))
+            .collect();
+        let mut asked: HashMap<&str, usize> = HashMap::new();
+        for (column, _) in self.columns.iter().zip(&is_model).filter(|(_, is_model)| **is_model) {
+            *asked.entry(column.condition).or_default() += 1;
+        }
+        asked.retain(|_, models| *models > 1);
+        if !asked.is_empty() {
+            self.offer(View::AllWrong);
+            self.offer(View::Disagree);
+        }
+        for (item, &condition) in (0..self.items.len()).flat_map(|item| asked.keys().map(move |side| (item, side))) {
+            let alike: Vec<(u32, Option<bool>)> = (self.answers_of(item))
+                .filter(|(_, answer)| is_model[answer.column] && self.columns[answer.column].condition == condition)
+                .map(|(at, answer)| (at as u32, answer.credit))
+                .collect();
+            let count = |credit: bool| alike.iter().filter(|(_, own)| *own == Some(credit)).count();
+            let view = match (count(true), count(false)) {
+                (1.., 1..) => Some(View::Disagree),
+                (0, wrong @ 2..) if wrong == alike.len() => Some(View::AllWrong),
+                _ => None,
+            };
+            for (view, &(at, _)) in view.into_iter().cycle().zip(alike.iter().filter(|(_, own)| own.is_some())) {
+                self.post_view(view, at..at + 1);
+            }
+            pause(1.0).await;
+        }
+    }
+
+    /// How far the work is, at this row of this run.
+    fn progress(&self, run: usize, row: usize, rows: usize) -> f64 {
+        (run as f64 + row as f64 / rows.max(1) as f64) / self.sources.len() as f64
+    }
+}
