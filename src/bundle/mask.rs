@@ -30,6 +30,26 @@ impl Mask {
         Self { width, height, runs }
     }
 
+    /// Codes horizontal spans `(y, first x, one past the last x)`, which may overlap and come in any order.
+    pub fn from_spans(width: u32, height: u32, mut spans: Vec<(u32, u32, u32)>) -> Self {
+        spans.retain(|&(y, start, end)| y < height && start < end.min(width));
+        spans.sort_unstable();
+        let place = |y: u32, x: u32| u64::from(y) * u64::from(width) + u64::from(x.min(width));
+        let (mut runs, mut at) = (Vec::new(), 0);
+        for (y, start, end) in spans {
+            let (start, end) = (place(y, start), place(y, end));
+            match runs.last_mut() {
+                Some(inside) if start <= at => *inside += end.saturating_sub(at) as u32,
+                _ => runs.extend([(start - at) as u32, (end - start) as u32]),
+            }
+            at = at.max(end);
+        }
+        if at < place(height, 0) || runs.is_empty() {
+            runs.push((place(height, 0) - at) as u32);
+        }
+        Self { width, height, runs }
+    }
+
     /// True when the runs cover the image exactly.
     pub fn is_whole(&self) -> bool {
         let pixels = u64::from(self.width) * u64::from(self.height);
@@ -66,11 +86,12 @@ impl Mask {
 
     /// The part of the mask that is inside a box.
     pub fn within(&self, bounds: &Rect) -> Self {
-        let width = self.width.max(1) as usize;
-        let flags = self.to_bytes().into_iter().enumerate().map(|(at, byte)| {
-            byte > 0 && bounds.contains(Point { x: (at % width) as f32 + 0.5, y: (at / width) as f32 + 0.5 })
-        });
-        Self::from_flags(self.width, self.height, flags)
+        // A pixel is inside when its centre is.
+        let [left, top, right, bottom] =
+            [bounds.x, bounds.y, bounds.right(), bounds.bottom()].map(|edge| (edge - 0.5).ceil() as u32);
+        let rows = self.spans().into_iter().filter(|(y, ..)| (top..bottom).contains(y));
+        let spans = rows.map(|(y, start, end)| (y, start.max(left), end.min(right)));
+        Self::from_spans(self.width, self.height, spans.collect())
     }
 
     pub fn area(&self) -> u64 {

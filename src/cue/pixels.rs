@@ -56,6 +56,34 @@ pub fn describe(bytes: &[u8]) -> Result<ImageRef, ImageError> {
     Ok(ImageRef { sha256: Sha256Hex::of(bytes), width: image.width(), height: image.height(), blank: is_blank(&image) })
 }
 
+/// True for a JPEG whose end is missing. Decoders fill in the rest without a word.
+pub fn is_cut_off(bytes: &[u8]) -> bool {
+    const SCAN: u8 = 0xDA;
+    let Some(mut rest) = bytes.strip_prefix(b"\xFF\xD8") else { return false };
+    // The headers are stepped over, because a thumbnail among them has an end of its own.
+    while let [0xFF, marker @ 0xC0..=0xFE, high, low, ..] = *rest
+        && marker != SCAN
+    {
+        rest = rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or_default();
+    }
+    !rest.windows(2).rev().any(|pair| pair == b"\xFF\xD9")
+}
+
+/// True for a PNG or WebP with EXIF data. `decode` applies its rotation, and browsers may not.
+pub fn may_show_unturned(bytes: &[u8]) -> bool {
+    const HAS_EXIF: u8 = 0x08;
+    if let Some(mut rest) = bytes.strip_prefix(b"\x89PNG\r\n\x1A\n") {
+        while let Some((&[a, b, c, d, ref kind @ ..], body)) = rest.split_first_chunk::<8>() {
+            if kind == b"eXIf" {
+                return true;
+            }
+            rest = body.get((u32::from_be_bytes([a, b, c, d]) as usize).saturating_add(4)..).unwrap_or_default();
+        }
+        return false;
+    }
+    bytes.get(8..16) == Some(b"WEBPVP8X") && bytes.get(20).is_some_and(|flags| flags & HAS_EXIF != 0)
+}
+
 fn is_blank(image: &RgbImage) -> bool {
     let mut pixels = image.pixels();
     let Some(first) = pixels.next() else { return true };

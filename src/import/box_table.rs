@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::coco::{MAX_REGIONS_PER_FRAME, read_hand};
-use super::labels::Labels;
+use super::labels::{Labels, MAX_REGIONS_PER_FRAME, read_hand};
 use super::table::Table;
 use super::{Problem, endoscapes};
 use crate::bundle::{Rect, Region, RegionSource};

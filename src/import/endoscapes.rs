@@ -2,8 +2,9 @@
 
 use super::files::{file_name, stem};
 use super::labels::Labels;
+pub use super::labels::kind_of;
 use super::{Level, Report};
-use crate::bundle::{Bundle, Credit, CvsItem, Frame, RegionKind, Synonyms, set};
+use crate::bundle::{Bundle, Credit, CvsItem, Frame, Synonyms, set};
 pub use crate::generate::pairs::verdict::CRITERIA;
 use crate::library::Library;
 use crate::text::counted;
@@ -37,11 +38,6 @@ pub fn is_frame_name(path: &str) -> bool {
 /// The name under which a frame is kept, whatever folder or extension it came with.
 pub fn frame_name(path: &str) -> String {
     numbers(path).map_or_else(|| file_name(path).to_owned(), |(video, frame)| format!("{video}_{frame}.jpg"))
-}
-
-pub fn kind_of(class: &str) -> RegionKind {
-    const TOOLS: [&str; 7] = ["tool", "grasper", "hook", "clipper", "scissors", "bipolar", "irrigator"];
-    if TOOLS.contains(&class) { RegionKind::Tool } else { RegionKind::Anatomy }
 }
 
 pub fn bundle(library: &mut Library) -> &mut Bundle {
@@ -88,8 +84,11 @@ pub fn list_cvs_items(bundle: &mut Bundle) {
 pub(super) fn add_labels(library: &mut Library, path: &str, labels: Vec<Labels>, what: &str, report: &mut Report) {
     let bundle = bundle(library);
     let count = labels.len();
-    let refused: Vec<String> =
-        labels.into_iter().filter_map(|labels| labels.clone().apply(frame(bundle, &labels.frame)).err()).collect();
+    let mut refused = Vec::new();
+    for labels in labels {
+        let frame = frame(bundle, &labels.frame);
+        refused.extend(labels.apply(frame).err());
+    }
     list_cvs_items(bundle);
     report.add(Level::Opened, path, format!("{what} for {}", counted(count - refused.len(), "Endoscapes frame")));
     if let Some(first) = refused.first() {

@@ -94,6 +94,28 @@ pub fn place(library: &mut Library, new: &BTreeMap<String, ImageRef>, report: &m
     }
 }
 
+/// Reports the frames whose image and labels have come to differ in size, whichever of them arrived last.
+pub fn flag_misfits(before: &Library, after: &Library, report: &mut Report) {
+    for bundle in &after.bundles {
+        let mut misfits: BTreeMap<[u32; 4], Vec<&String>> = BTreeMap::new();
+        for (name, frame) in bundle.frames.iter().filter(|(_, frame)| !frame.labels_fit()) {
+            let old = before.bundle(&bundle.id).and_then(|old| old.frames.get(name));
+            if let Some((image, [width, height])) = frame.image.as_ref().zip(frame.labelled_size)
+                && old != Some(frame)
+            {
+                misfits.entry([image.width, image.height, width, height]).or_default().push(name);
+            }
+        }
+        for ([width, height, labelled_width, labelled_height], names) in misfits {
+            let is_turned = (width, height) == (labelled_height, labelled_width);
+            let hint = if is_turned { "; the labels may ignore the image's EXIF rotation" } else { "" };
+            let sizes =
+                format!("the image is {width} x {height} and was labelled at {labelled_width} x {labelled_height}");
+            report.add(Level::Warning, &shared_name(&names), format!("{sizes}, so no cue is drawn on it{hint}"));
+        }
+    }
+}
+
 /// One name for several files in a report: the first, and how many more.
 pub fn shared_name(paths: &[impl AsRef<str>]) -> String {
     match paths {
@@ -127,16 +149,6 @@ fn place_endoscapes(library: &mut Library, unplaced: &mut BTreeMap<String, Image
         };
         if replaced.is_some_and(|old| old != *image) {
             report.add(Level::Warning, path, "it replaces a different image of the same name");
-        }
-        if !frame.labels_fit() {
-            report.add(
-                Level::Warning,
-                path,
-                format!(
-                    "it is {} x {}, not the size that its labels were drawn on, so no cue is drawn on it",
-                    image.width, image.height
-                ),
-            );
         }
         false
     });

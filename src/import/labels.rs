@@ -2,10 +2,34 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::bundle::{Frame, Mask, Rect, Region, RegionKind, RegionSource, Votes};
+use crate::bundle::{Frame, Hand, Mask, Rect, Region, RegionKind, RegionSource, Votes};
+use crate::text::words;
 
+/// Merging compares a frame's regions with one another.
+pub const MAX_REGIONS_PER_FRAME: usize = 200;
 /// Two boxes that overlap this much are one object labelled twice.
 const SAME_OBJECT: f32 = 0.5;
+
+/// Words, in the singular, that make a class an instrument. Any other class is anatomy.
+const TOOL_WORDS: &str = "tool instrument grasper hook clipper scissor bipolar monopolar irrigator forcep applier \
+    applicator needle driver retractor stapler suction aspirator probe trocar cannula catheter dissector scalpel knife \
+    cautery drill sealer ligasure harmonic bag specimenbag clip gauze thread clamp clasper";
+
+pub fn kind_of(class: &str) -> RegionKind {
+    let is_tool = |word: &String| TOOL_WORDS.split(' ').any(|tool| tool == word.strip_suffix('s').unwrap_or(word));
+    if words(class).iter().any(is_tool) { RegionKind::Tool } else { RegionKind::Anatomy }
+}
+
+/// SG201's loader looks for `rt`, `lt` and `assi` in its labels; spelt-out words are read too.
+pub fn read_hand(text: &str) -> Option<Hand> {
+    let text = text.to_lowercase();
+    let hands =
+        [(["assi", "assistant"], Hand::Assistant), (["rt", "right"], Hand::Right), (["lt", "left"], Hand::Left)];
+    hands
+        .into_iter()
+        .find(|(spellings, _)| spellings.iter().any(|spelling| text.contains(spelling)))
+        .map(|(_, hand)| hand)
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Labels {

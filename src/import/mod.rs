@@ -7,7 +7,6 @@ pub mod archive;
 mod box_table;
 pub mod choice;
 mod class_mask;
-mod coco;
 pub mod cvs;
 mod datasets;
 mod detect;
@@ -107,7 +106,8 @@ pub async fn open_with(host: &mut impl Host, before: &Library, options: &Options
     let (now, later) = pictures::choose(pictures, &library, options, &mut report);
     let pictures = Pictures::read(host, &mut files, &now, || false).await?;
     settle_manifests(&mut library, before, manifests, &pictures, &mut report);
-    pictures.add(&mut library, &mut report);
+    pictures.place(&mut library, &mut report);
+    images::flag_misfits(before, &library, &mut report);
 
     let is_changed = |bundle: &&Arc<Bundle>| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle));
     let bundles = library.bundles.iter().filter(is_changed).map(|bundle| bundle.id.clone()).collect();

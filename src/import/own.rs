@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Problem;
-use super::coco::MAX_REGIONS_PER_FRAME;
+use super::labels::MAX_REGIONS_PER_FRAME;
 use crate::bundle::{Bundle, Frame, ImageRef, Votes};
 use crate::cue::pixels::MAX_PIXELS;
 use crate::format::{self, FormatError, is_plain_id};

@@ -7,6 +7,7 @@ use super::images::{self, Content};
 use super::labels::Labels;
 use super::{Host, Level, Options, Report, class_mask, datasets, endoscapes};
 use crate::bundle::ImageRef;
+use crate::cue::pixels;
 use crate::hash::Sha256Hex;
 use crate::library::Library;
 use crate::text::{counted, grouped};
@@ -108,6 +109,13 @@ impl Pictures {
             host.progress(index, wanted.len(), &file.path).await?;
             match files.read(host, file).await.and_then(|bytes| images::read(&file.path, bytes)) {
                 Ok(Content::Picture(image, bytes)) => {
+                    if pixels::is_cut_off(&bytes) {
+                        read.report.add(
+                            Level::Warning,
+                            &file.path,
+                            "the JPEG is cut off, so part of it may be missing",
+                        );
+                    }
                     host.keep(&image.sha256, bytes).await?;
                     read.images.insert(file.path.clone(), image);
                 }
@@ -128,8 +136,15 @@ impl Pictures {
         self.images.values()
     }
 
-    /// Gives the images to the frames that name them. Class masks become regions.
+    /// Puts images that were read later into a library.
     pub fn add(&self, library: &mut Library, report: &mut Report) {
+        let before = library.clone();
+        self.place(library, report);
+        images::flag_misfits(&before, library, report);
+    }
+
+    /// Gives the images to the frames that name them. Class masks become regions.
+    pub(super) fn place(&self, library: &mut Library, report: &mut Report) {
         report.notes.extend_from_slice(&self.report.notes);
         if !self.masks.is_empty() {
             let name = images::shared_name(&self.masks.iter().map(|labels| &labels.frame).collect::<Vec<_>>());

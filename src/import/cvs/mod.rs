@@ -6,6 +6,7 @@ mod predictions;
 mod recorded;
 mod rubric;
 
+pub(super) use dataset::list_items;
 use serde_json::Value;
 
 use super::table::Table;

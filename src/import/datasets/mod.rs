@@ -1,11 +1,28 @@
-//! Public datasets, told by what their files hold.
+//! Public datasets, told by what their files hold. `docs/datasets.md` says what each becomes.
 
+mod cholec80_cvs;
+mod cholect50;
+mod coco;
+mod copies;
+mod dataset;
+mod merging;
+mod segmentation;
+mod vqa;
+
+pub use cholect50::fit_boxes;
+pub use copies::drop_copies;
+use dataset::Dataset;
+pub use merging::add;
 use serde_json::Value;
 
-use super::files::File;
+use super::labels::Labels;
 use super::table::Table;
-use super::{Input, Problem, Report, coco, detect};
-use crate::library::Library;
+use super::{Input, Problem, detect};
+use crate::bundle::{PairedItem, set};
+use crate::text::words;
+
+/// Frames a second in Cholec80's videos.
+const CHOLEC_RATE: u64 = 25;
 
 /// A file as far as `detect` has parsed it.
 #[derive(Clone, Copy)]
@@ -14,34 +31,106 @@ pub enum Parsed<'a> {
     /// Several JSON values, each with its line.
     #[expect(dead_code, reason = "batch results will come this way")]
     Lines(&'a [(usize, Value)]),
-    #[expect(dead_code, reason = "Cholec80-CVS will come this way")]
     Table(&'a Table),
 }
 
+/// What one file of a dataset holds.
 #[derive(Debug)]
-pub struct Found;
+pub struct Found {
+    dataset: Dataset,
+    frames: Vec<Labelled>,
+    /// Each row or record that could not be used.
+    unused: Vec<Problem>,
+    /// What the user should check.
+    doubts: Vec<String>,
+    /// How the dataset is read, said once for all its files.
+    notes: Vec<&'static str>,
+}
+
+impl Found {
+    fn new(dataset: Dataset) -> Self {
+        Self { dataset, frames: Vec::new(), unused: Vec::new(), doubts: Vec::new(), notes: Vec::new() }
+    }
+}
+
+#[derive(Debug)]
+struct Labelled {
+    labels: Labels,
+    video: Option<String>,
+    number: Option<u64>,
+    split: Option<&'static str>,
+    questions: Vec<PairedItem>,
+}
+
+impl Labelled {
+    fn new(name: String, video: String, number: u64, split: &'static str) -> Self {
+        let labels = Labels { frame: name, ..Labels::default() };
+        Self { labels, video: Some(video), number: Some(number), split: Some(split), questions: Vec::new() }
+    }
+
+    /// A frame as CholecT45 and CholecT50 name it, by the second.
+    fn cholec_second(video: u32, second: u32, split: &'static str) -> Self {
+        let name = format!("VID{video:02}/{second:06}.png");
+        Self::new(name, cholec_video(video), u64::from(second) * CHOLEC_RATE, split)
+    }
+}
+
+/// The name of the video's file in Cholec80, without its extension.
+fn cholec_video(number: u32) -> String {
+    format!("video{number:02}")
+}
+
+/// A question with no cue. `id` is unique within the frame, and `form` is the form that the answer must take.
+fn question(frame: &Labelled, id: &str, task: &str, form: &str, wordings: [&str; 2], answer: &str) -> PairedItem {
+    PairedItem {
+        id: format!("{}-{}-{id}", frame.video.as_deref().unwrap_or_default(), frame.number.unwrap_or_default()),
+        set: frame.split.unwrap_or(set::TEST).to_owned(),
+        frame: frame.labels.frame.clone(),
+        task: task.to_owned(),
+        instruction: format!("You are asked about a surgical frame. Answer with {form}."),
+        original: wordings[0].to_owned(),
+        less_biased: wordings[1].to_owned(),
+        answer: answer.to_owned(),
+        ..PairedItem::default()
+    }
+}
+
+fn numbers<const COUNT: usize>(value: &Value) -> Option<[f64; COUNT]> {
+    value.as_array()?.iter().map(Value::as_f64).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+/// A class, verb or target in the dataset's spelling; `None` for its ways of saying nothing.
+fn label(value: &Value) -> Option<String> {
+    Some(words(value.as_str()?).join("_"))
+        .filter(|label| !label.is_empty() && label != "none" && !label.starts_with("null"))
+}
 
 /// `None` for a file of another kind.
-pub fn read(_path: &str, parsed: Parsed) -> Option<Result<detect::Found, Problem>> {
+pub fn read(path: &str, parsed: Parsed) -> Option<Result<detect::Found, Problem>> {
     match parsed {
-        Parsed::Document(document) if coco::is_coco(document) && coco::is_endoscapes(document) => {
-            Some(coco::read(document).map(|labels| detect::Found::Labels(labels, "boxes or CVS votes")))
+        Parsed::Document(document) if coco::recognises(document) => Some(coco::read(path, document).map(wrap)),
+        Parsed::Document(document) if cholect50::recognises(document) => {
+            Some(cholect50::read(path, document).map(wrap))
         }
-        Parsed::Document(document) if coco::is_coco(document) => Some(Ok(detect::Found::Dataset(Box::new(Found)))),
+        Parsed::Document(document) if is_step_file(document) => {
+            let why = "it lists the steps of videos by time; open it with the videos in Build";
+            Some(Ok(detect::Found::Unknown(why.to_owned())))
+        }
+        Parsed::Table(table) if cholec80_cvs::recognises(table) => Some(cholec80_cvs::read(table).map(wrap)),
         _ => None,
     }
 }
 
-pub fn read_text(_path: &str, _input: &Input) -> Option<Result<detect::Found, Problem>> {
-    None
+/// Reads a text file that is no table; `None` for a file of another kind.
+pub fn read_text(path: &str, input: &Input) -> Option<Result<detect::Found, Problem>> {
+    vqa::read(path, input).map(|found| found.map(wrap))
 }
 
-pub fn add(_library: &mut Library, found: Vec<(String, Found)>, report: &mut Report) {
-    for (path, _) in found {
-        report.add(super::Level::Unused, &path, "it is COCO, but not of Endoscapes' frames");
-    }
+fn wrap(found: Found) -> detect::Found {
+    detect::Found::Dataset(found.into())
 }
 
-pub fn drop_copies(_files: &mut [File], _report: &mut Report) {}
-
-pub fn fit_boxes(_library: &mut Library) {}
+/// NeuroABench's `VideoAnnoated.json`.
+fn is_step_file(document: &Value) -> bool {
+    document.as_object().is_some_and(|videos| videos.values().any(|steps| steps[0].get("time_period").is_some()))
+}

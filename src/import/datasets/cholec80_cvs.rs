@@ -1,0 +1,99 @@
+//! Cholec80-CVS: stretches of time, each with a score from 0 to 2 for the three criteria.
+
+use std::collections::BTreeMap;
+
+use super::{CHOLEC_RATE, Dataset, Found, Labelled, cholec_video};
+use crate::bundle::{Votes, set};
+use crate::import::table::{Row, Table};
+use crate::import::{Problem, endoscapes};
+use crate::text::{counted, grouped};
+
+/// In the order C1, C2, C3, which is not the workbook's.
+const SCORES: [&str; 3] = ["two_structures", "hepatocystic_triangle", "cystic_plate"];
+/// One frame in this many seconds is judged, as in Endoscapes.
+const STEP: usize = 5;
+const VIDEOS: usize = 80;
+/// Cholec80's longest video is 100 minutes.
+const MAX_MINUTES: usize = 180;
+const MAX_ROWS: usize = 50_000;
+
+pub fn recognises(table: &Table) -> bool {
+    SCORES.iter().chain(&["initial_minute", "final_minute"]).all(|column| table.has(&[*column]))
+}
+
+struct Stretch {
+    video: u32,
+    /// Both ends count.
+    seconds: [usize; 2],
+    scores: [usize; 3],
+}
+
+fn whole(row: &Row, column: &str, most: usize) -> Result<usize, Problem> {
+    let number = row.number(&[column])?.filter(|number| number.fract() == 0.0 && (0.0..=most as f64).contains(number));
+    let cause = || row.problem(format!("“{column}” must be a whole number from 0 to {most}"));
+    number.map(|number| number as usize).ok_or_else(cause)
+}
+
+fn stretch(row: &Row) -> Result<Stretch, Problem> {
+    let time = |end: &str| {
+        Ok(whole(row, &format!("{end}_minute"), MAX_MINUTES)? * 60 + whole(row, &format!("{end}_second"), 60)?)
+    };
+    let (start, end): (usize, usize) = (time("initial")?, time("final")?);
+    if end < start {
+        return Err(row.problem("the stretch ends before it starts"));
+    }
+    let [c1, c2, c3] = SCORES.map(|column| whole(row, column, 2));
+    Ok(Stretch { video: whole(row, "video", VIDEOS)? as u32, seconds: [start, end], scores: [c1?, c2?, c3?] })
+}
+
+pub fn read(table: &Table) -> Result<Found, Problem> {
+    if table.rows.len() > MAX_ROWS {
+        return Err(Problem::new(format!("it is over the limit of {} stretches", grouped(MAX_ROWS))));
+    }
+    let mut found = Found::new(Dataset::Cholec80Cvs);
+    let mut videos: BTreeMap<u32, Vec<[usize; 3]>> = BTreeMap::new();
+    let (mut overwritten, mut unsampled) = (0, 0);
+    for row in &table.rows {
+        let Ok(Stretch { video, seconds: [start, end], scores }) = stretch(row).map_err(|it| found.unused.push(it))
+        else {
+            continue;
+        };
+        let samples = videos.entry(video).or_default();
+        samples.resize(samples.len().max(end / STEP + 1), [0; 3]);
+        // As in the authors' code, a row of zeros changes nothing and a later row replaces an earlier.
+        if scores != [0; 3] {
+            let covered = &mut samples[start.div_ceil(STEP)..end / STEP + 1];
+            unsampled += usize::from(covered.is_empty());
+            overwritten += covered.iter().filter(|old| ![[0; 3], scores].contains(old)).count();
+            covered.fill(scores);
+        }
+    }
+    if let Some(first) = found.unused.first().filter(|_| videos.is_empty()) {
+        return Err(first.clone());
+    }
+    for (video, samples) in videos {
+        found.frames.extend(samples.into_iter().enumerate().map(|(index, scores)| frame(video, index, scores)));
+    }
+    found.notes.push(
+        "one frame in five seconds is judged, up to each video's last stretch; a score of 1 or 2 counts as achieved, \
+         and time that no row covers as not achieved",
+    );
+    if overwritten > 0 {
+        found
+            .doubts
+            .push(format!("rows overlap and differ on {}; the later row counts", counted(overwritten, "frame")));
+    }
+    if unsampled > 0 {
+        found.doubts.push(format!("no judged frame falls within {} of under five seconds", counted(unsampled, "row")));
+    }
+    Ok(found)
+}
+
+fn frame(video: u32, index: usize, scores: [usize; 3]) -> Labelled {
+    let (video, number) = (cholec_video(video), (index * STEP) as u64 * CHOLEC_RATE);
+    // Frames that others cut are often numbered by the second, so the name is one that those cannot have.
+    let mut frame = Labelled::new(format!("{video}_at_frame_{number}.jpg"), video, number, set::TEST);
+    let votes = scores.map(|score| Votes::Raters(vec![score > 0]));
+    frame.labels.votes.extend(endoscapes::CRITERIA.map(str::to_owned).into_iter().zip(votes));
+    frame
+}
