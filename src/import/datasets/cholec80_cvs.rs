@@ -35,10 +35,10 @@ fn whole(row: &Row, column: &str, most: usize) -> Result<usize, Problem> {
 }
 
 fn stretch(row: &Row) -> Result<Stretch, Problem> {
-    let time = |end: &str| {
+    let time = |end: &str| -> Result<usize, Problem> {
         Ok(whole(row, &format!("{end}_minute"), MAX_MINUTES)? * 60 + whole(row, &format!("{end}_second"), 60)?)
     };
-    let (start, end): (usize, usize) = (time("initial")?, time("final")?);
+    let (start, end) = (time("initial")?, time("final")?);
     if end < start {
         return Err(row.problem("the stretch ends before it starts"));
     }

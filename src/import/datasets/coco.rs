@@ -117,7 +117,8 @@ fn split_of(word: &str) -> Option<&'static str> {
 
 /// Adds a frame for each image, and returns their places by id.
 fn read_images(path: &str, document: &Value, found: &mut Found) -> Result<HashMap<String, usize>, Problem> {
-    let split = [stem(path), file_name(folder(path))].into_iter().flat_map(words).find_map(|word| split_of(&word));
+    let filed = [stem(path), file_name(folder(path))].into_iter().flat_map(words).find(|it| split_of(it).is_some());
+    let split = filed.as_deref().and_then(split_of);
     let video_name = |(_, video): (usize, &Value)| {
         Some((id(&video["id"])?, stem(video["name"].as_str().or(video["file_name"].as_str())?).to_owned()))
     };
@@ -136,7 +137,7 @@ fn read_images(path: &str, document: &Value, found: &mut Found) -> Result<HashMa
         }
         let video = id(&image["video_id"]).map(|id| videos.get(&id).cloned().unwrap_or(id));
         let number = image["frame_id"].as_u64().filter(|_| video.is_some());
-        found.frames.push(Labelled { labels, video, number, split, questions: Vec::new() });
+        found.frames.push(Labelled { labels, video, number, split, folder: filed.clone(), questions: Vec::new() });
     }
     Ok(places)
 }

@@ -59,7 +59,7 @@ fn add_dataset(library: &mut Library, name: &str, found: Found, report: &mut Rep
     let bundle = dataset.bundle(library);
     part_namesakes(bundle, &mut frames);
     let mut questions = Vec::new();
-    for Labelled { labels, video, number, split, questions: mut asked } in frames {
+    for Labelled { labels, video, number, split, questions: mut asked, .. } in frames {
         let frame = bundle.frames.entry(labels.frame.clone()).or_default();
         frame.video = video.or(frame.video.take());
         frame.number = number.or(frame.number);
@@ -112,18 +112,26 @@ fn thin(frames: &mut Vec<Labelled>, of_test: bool, limit: usize) -> Option<Strin
 }
 
 /// Splits often number their images alike. Such frames are told apart by their split's name, as a folder.
-fn part_namesakes(bundle: &Bundle, frames: &mut [Labelled]) {
-    let mut splits: BTreeMap<String, BTreeSet<&str>> = BTreeMap::new();
-    for frame in frames.iter() {
-        let known = bundle.frames.get(&frame.labels.frame).and_then(|known| known.split.as_deref());
-        splits.entry(frame.labels.frame.clone()).or_default().extend(frame.split.into_iter().chain(known));
+fn part_namesakes(bundle: &mut Bundle, frames: &mut [Labelled]) {
+    let mut splits: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+    for Labelled { labels, split, .. } in frames.iter().filter(|frame| frame.folder.is_some()) {
+        let known = bundle.frames.get(&labels.frame).and_then(|known| known.split.as_deref());
+        splits.entry(labels.frame.clone()).or_default().extend(split.iter().copied().chain(known).map(str::to_owned));
     }
-    for Labelled { labels, split, .. } in frames {
-        let Some(split) = *split else { continue };
-        let filed = format!("{split}/{}", labels.frame);
-        let is_own = bundle.frames.get(&labels.frame).is_some_and(|known| known.split.as_deref() == Some(split));
-        if !is_own && (splits[&labels.frame].len() > 1 || bundle.frames.contains_key(&filed)) {
-            labels.frame = filed;
+    let has_items = !(bundle.pairs.is_empty() && bundle.choices.is_empty());
+    for Labelled { labels, split, folder, .. } in frames {
+        let Some(folder) = folder else { continue };
+        let (name, filed) = (labels.frame.clone(), format!("{folder}/{}", labels.frame));
+        let earlier = bundle.frames.get(&name).map(|known| (known.split.clone(), known.image.is_some()));
+        let is_own = earlier.as_ref().is_some_and(|(earlier, _)| earlier.as_deref() == *split);
+        if is_own || !(splits[&name].len() > 1 || bundle.frames.contains_key(&filed)) {
+            continue;
+        }
+        labels.frame = filed;
+        // Under its bare name, the other split's frame would take this split's image.
+        if let Some((Some(other), false)) = earlier.filter(|_| !has_items) {
+            let moved = bundle.frames.remove(&name);
+            bundle.frames.extend(moved.map(|frame| (format!("{other}/{name}"), frame)));
         }
     }
 }

@@ -53,19 +53,21 @@ impl Found {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Labelled {
     labels: Labels,
     video: Option<String>,
     number: Option<u64>,
     split: Option<&'static str>,
+    /// The dataset's own name for the split, such as `valid` or `val2017`, under which it files the images.
+    folder: Option<String>,
     questions: Vec<PairedItem>,
 }
 
 impl Labelled {
     fn new(name: String, video: String, number: u64, split: &'static str) -> Self {
         let labels = Labels { frame: name, ..Labels::default() };
-        Self { labels, video: Some(video), number: Some(number), split: Some(split), questions: Vec::new() }
+        Self { labels, video: Some(video), number: Some(number), split: Some(split), ..Self::default() }
     }
 
     /// A frame as CholecT45 and CholecT50 name it, by the second.
