@@ -5,7 +5,7 @@ use std::io::Read;
 use zip::read::Config;
 use zip::result::ZipError;
 use zip::unstable::read::ZipIterable;
-use zip::{CompressionMethod, ZipArchive};
+use zip::{CompressionMethod, SUPPORTED_COMPRESSION_METHODS, ZipArchive};
 
 use super::{Input, Problem};
 use crate::text::{byte_size, grouped};
@@ -55,9 +55,10 @@ pub fn open_packed(mut input: Input, packed: u64) -> Result<ZipArchive<Input>, P
 
 /// Unpacks an entry whose stated size the caller has held to a limit.
 pub fn unpack(archive: &mut ZipArchive<Input>, index: usize) -> Result<Vec<u8>, Problem> {
-    let member = archive.by_index(index).map_err(|error| {
-        Problem::new(format!("it cannot be unpacked ({error}); unpack the archive and open the folder"))
-    })?;
+    let member = archive.by_index(index).map_err(|error| Problem::new(format!("it cannot be unpacked ({error})")))?;
+    if !SUPPORTED_COMPRESSION_METHODS.contains(&member.compression()) {
+        return Err(Problem::new("it is not compressed with Deflate; unpack the archive and open the folder"));
+    }
     let (size, mut bytes) = (member.size(), Vec::new());
     bytes.try_reserve_exact(size as usize).map_err(|_| Problem::new("there is not enough memory to unpack it"))?;
     // The stated size is what the limits were checked against, so it is held to.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::choice::suffix::Paths;
-use super::files::{composed, folder, stem, tidy};
+use super::files::{composed, extension, folder, stem, tidy};
 use super::labels::Labels;
 use super::question::CueImage;
 use super::{Level, Problem, Report, class_mask, endoscapes};
@@ -170,8 +170,10 @@ fn place_by_name(library: &mut Library, unplaced: &mut BTreeMap<String, ImageRef
             Some(paths) => paths.fit(&wanted, parts),
             None => parts.starts_with(&wanted).then_some((wanted.len(), true)),
         };
-        let best = candidates.iter().filter_map(|(parts, ..)| fit(parts)).max()?;
-        let matches: Vec<_> = candidates.iter().filter(|(parts, ..)| fit(parts) == Some(best)).collect();
+        // Datasets keep a frame's mask under its name too, as a PNG beside the JPEG.
+        let fit = |parts: &[String], path: &str| Some((fit(parts)?, extension(path) == extension(name)));
+        let best = candidates.iter().filter_map(|(parts, path, _)| fit(parts, path)).max()?;
+        let matches: Vec<_> = candidates.iter().filter(|(parts, path, _)| fit(parts, path) == Some(best)).collect();
         let (_, path, image) = matches.first()?;
         if matches.iter().any(|(.., other)| other != image) {
             report.add(Level::Warning, path, format!("several different images could be “{name}”, so none is used"));

@@ -64,6 +64,13 @@ fn an_image_of_another_size_than_its_labels_is_flagged_whichever_comes_first() {
 }
 
 #[test]
+fn a_frame_takes_its_own_image_and_not_the_mask_of_the_same_name() {
+    let jpeg = pixels::encode_jpeg(&image::RgbImage::new(64, 40)).unwrap();
+    let opened = open(&[labels("a.jpg", [64, 40]), file("images/a.jpg", &jpeg), file("masks/a.png", png(64, 40, 0))]);
+    assert_eq!(only_bundle(&opened).frames["a.jpg"].image, pixels::describe(&jpeg).ok());
+}
+
+#[test]
 fn a_cut_off_image_is_never_taken_silently() {
     let noise = image::RgbImage::from_fn(200, 200, |x, y| image::Rgb([(x * y) as u8, x as u8, y as u8]));
     let whole = [("a.jpg", pixels::encode_jpeg(&noise).unwrap()), ("a.png", png(200, 200, 1))];
