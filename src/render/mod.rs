@@ -5,6 +5,7 @@
 mod camera;
 #[cfg(target_arch = "wasm32")]
 mod canvas;
+mod edit;
 mod gesture;
 #[cfg(target_arch = "wasm32")]
 mod gpu;
@@ -18,6 +19,7 @@ mod scene;
 mod shape;
 
 pub use camera::{Camera, ScreenPoint, Viewport};
+pub use edit::{Drag, Edit, Editing, Figure, Pen};
 pub use gesture::{Gesture, Gestures};
 #[cfg(target_arch = "wasm32")]
 pub use painter::{Backend, Failure, Painter};

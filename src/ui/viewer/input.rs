@@ -9,9 +9,10 @@ use leptos::prelude::{Callable, Callback};
 use wasm_bindgen::JsCast;
 use web_sys::{Event, KeyboardEvent, MouseEvent, PointerEvent, WheelEvent};
 
+use super::editor::Editor;
 use super::stage::{Stage, View};
 use crate::bundle::Point;
-use crate::render::{Gesture, Gestures, Scene, ScreenPoint};
+use crate::render::{Edit, Gesture, Gestures, Scene, ScreenPoint};
 
 const ZOOM_STEP: f32 = 1.5;
 const DOUBLE_TAP_ZOOM: f32 = 2.5;
@@ -31,6 +32,7 @@ pub enum Command {
 
 pub struct Input {
     stage: Rc<Stage>,
+    pub editor: Editor,
     on_tap: Option<Callback<Point>>,
     gestures: RefCell<Gestures>,
     /// A tap waits to see if it is half of a double tap, so that zooming never chooses a point.
@@ -39,7 +41,7 @@ pub struct Input {
 }
 
 impl Input {
-    pub fn new(stage: Rc<Stage>, on_tap: Option<Callback<Point>>) -> Rc<Self> {
+    pub fn new(stage: Rc<Stage>, on_tap: Option<Callback<Point>>, on_edit: Option<Callback<Edit>>) -> Rc<Self> {
         Rc::new_cyclic(|weak| {
             let (root, surface) = (&stage.parts.root, &stage.parts.surface);
             let listeners = vec![
@@ -54,7 +56,15 @@ impl Input {
                 listen(weak, root, "wheel", Self::wheel),
                 listen(weak, root, "keydown", Self::key),
             ];
-            Self { stage, on_tap, gestures: RefCell::default(), waiting_tap: Cell::new(None), _listeners: listeners }
+            let editor = Editor::new(stage.clone(), on_edit);
+            Self {
+                stage,
+                editor,
+                on_tap,
+                gestures: RefCell::default(),
+                waiting_tap: Cell::new(None),
+                _listeners: listeners,
+            }
         })
     }
 
@@ -62,13 +72,14 @@ impl Input {
         if self.stage.show(scene) {
             self.waiting_tap.take();
             self.gestures.take();
+            self.editor.cancel();
             self.aim_if_focused();
         }
     }
 
     pub fn run(&self, command: Command) {
         let marks = self.stage.mark_bounds();
-        self.stage.adjust(|View { camera, aim }| {
+        self.stage.adjust(|View { camera, aim, .. }| {
             let about = aim.map_or(camera.viewport().centre(), |aim| camera.to_screen(aim));
             match (command, marks) {
                 (Command::ZoomIn, _) => camera.zoom(ZOOM_STEP, about),
@@ -96,22 +107,33 @@ impl Input {
         let _ = self.stage.parts.surface.set_pointer_capture(event.pointer_id());
         self.gestures.borrow_mut().press(event.pointer_id(), at);
         self.stop_aiming();
+        // Shift leaves a mouse a way to pan while a pen is in use, as a second finger does for touch.
+        if event.shift_key() || self.gestures.borrow().is_pinching() {
+            self.editor.cancel();
+        } else {
+            self.editor.press(at, event.pointer_type() == "touch");
+        }
     }
 
     fn moved(self: &Rc<Self>, event: &PointerEvent) {
         let Some((at, ratio)) = self.locate(event) else { return };
+        if event.buttons() == 0 {
+            self.editor.hover(at);
+        }
         let gesture = self.gestures.borrow_mut().moved(event.pointer_id(), at, ratio);
-        self.follow(gesture);
+        self.follow(gesture.filter(|gesture| !matches!(gesture, Gesture::Drag { to, .. } if self.editor.drag_to(*to))));
     }
 
     fn release(self: &Rc<Self>, event: &PointerEvent) {
         let Some((_, ratio)) = self.locate(event) else { return };
         let gesture = self.gestures.borrow_mut().release(event.pointer_id(), event.time_stamp(), ratio);
+        self.editor.release();
         self.follow(gesture);
     }
 
     fn cancel(self: &Rc<Self>, event: &PointerEvent) {
         self.gestures.borrow_mut().cancel(event.pointer_id());
+        self.editor.cancel();
     }
 
     /// The fitted view lets the page scroll, which would otherwise take over a pinch that drifts up or down.
@@ -131,6 +153,7 @@ impl Input {
             Gesture::Tap(_) => {}
         });
         match gesture {
+            Gesture::Tap(at) if self.editor.is_on() => self.editor.tap(at),
             Gesture::Tap(at) => self.hold_tap(at),
             Gesture::DoubleTap(_) => drop(self.waiting_tap.take()),
             Gesture::Drag { .. } | Gesture::Pinch { .. } => {}
@@ -174,8 +197,9 @@ impl Input {
             return;
         }
         let key = event.key();
-        let can_aim = self.on_tap.is_some() && self.surface_is(":focus");
+        let can_aim = self.can_aim() && self.surface_is(":focus");
         match (key.as_str(), arrow(&key), view.aim.zip(self.on_tap)) {
+            (key, way, _) if can_aim && self.editor.key(key, way, event.shift_key()) => {}
             ("+" | "=", ..) => self.run(Command::ZoomIn),
             ("-" | "_", ..) => self.run(Command::ZoomOut),
             ("0", ..) => self.run(Command::Fit),
@@ -194,7 +218,7 @@ impl Input {
     }
 
     fn move_aim(&self, (right, down): (f32, f32), css_step: f32) {
-        self.stage.adjust(|View { camera, aim }| {
+        self.stage.adjust(|View { camera, aim, .. }| {
             let (ratio, image) = (camera.viewport().pixel_ratio, camera.image());
             let (from, step) = (aim.unwrap_or(camera.visible().centre()), css_step * ratio / camera.scale());
             let to = Point {
@@ -204,10 +228,17 @@ impl Input {
             camera.reveal(to, PAN_STEP * ratio);
             *aim = Some(to);
         });
+        if let Some(aim) = self.stage.view().and_then(|view| view.aim) {
+            self.editor.reach_to(aim);
+        }
+    }
+
+    fn can_aim(&self) -> bool {
+        self.on_tap.is_some() || self.editor.is_on()
     }
 
     fn aim_if_focused(&self) {
-        if self.on_tap.is_some() && self.surface_is(":focus-visible") {
+        if self.can_aim() && self.surface_is(":focus-visible") {
             self.stage.adjust(|view| view.aim = Some(view.camera.visible().centre()));
         }
     }

@@ -13,7 +13,7 @@ use web_sys::{HtmlElement, ResizeObserver};
 use super::chips::{self, Chips};
 use crate::bundle::{Point, Rect};
 use crate::cue::Mark;
-use crate::render::{Backend, Camera, Failure, Painter, Scene, ScreenPoint, Shape, Viewport};
+use crate::render::{Backend, Camera, Failure, Figure, Painter, Scene, ScreenPoint, Shape, Viewport};
 
 pub struct Parts {
     pub root: HtmlElement,
@@ -21,6 +21,8 @@ pub struct Parts {
     pub surface: HtmlElement,
     pub chips: HtmlElement,
     pub crosshair: HtmlElement,
+    /// The outline and handles of the figure in hand.
+    pub figure: HtmlElement,
     pub tools: HtmlElement,
 }
 
@@ -30,6 +32,8 @@ pub struct View {
     pub camera: Camera,
     /// The keyboard's crosshair, while it shows.
     pub aim: Option<Point>,
+    /// The figure that is selected or being dragged.
+    pub held: Option<Figure>,
 }
 
 struct Shown {
@@ -91,7 +95,8 @@ impl Stage {
         state.shown = scene.map(|scene| {
             let size = scene.image.dimensions();
             let _ = self.parts.root.style().set_property("--viewer-aspect", &format!("{} / {}", size.0, size.1));
-            let view = kept_view.unwrap_or_else(|| View { camera: Camera::new(size, self.viewport(None)), aim: None });
+            let fitted = || View { camera: Camera::new(size, self.viewport(None)), aim: None, held: None };
+            let view = kept_view.unwrap_or_else(fitted);
             let shapes = scene.overlays.iter().filter_map(|overlay| Shape::of(overlay, size)).collect();
             Shown { scene, shapes, view }
         });
@@ -183,12 +188,25 @@ impl Stage {
         let arrows = scene.marks.iter().filter(|mark| matches!(mark, Mark::Arrow { .. }));
         let taken = arrows.map(|arrow| arrow.bounds(scene.image.height())).chain([self.under_tools(&view.camera)]);
         state.chips.arrange(shapes, &view.camera, taken.collect())?;
-        self.parts.crosshair.set_hidden(view.aim.is_none());
+        self.outline(view)?;
+        self.parts.crosshair.set_hidden(view.aim.is_none() || view.held.is_some());
         if let Some(aim) = view.aim {
             chips::move_to(&self.parts.crosshair, &view.camera, aim, 0.0)?;
         }
         self.parts.root.toggle_attribute_with_force("data-zoomed", view.camera.is_zoomed())?;
         Ok(self.parts.root.set_attribute("data-ready", "true")?)
+    }
+
+    /// The figure in hand is an element over the canvas, so dragging it costs the same on every backend.
+    fn outline(&self, View { camera, held, .. }: &View) -> Result<(), JsValue> {
+        let element = &self.parts.figure;
+        element.set_hidden(held.is_none());
+        let Some(figure) = *held else { return Ok(()) };
+        let (bounds, css_scale) = (figure.bounds(camera.image()), camera.scale() / camera.viewport().pixel_ratio);
+        element.toggle_attribute_with_force("data-resizable", matches!(figure, Figure::Box(_)))?;
+        element.style().set_property("width", &format!("{}px", bounds.width * css_scale))?;
+        element.style().set_property("height", &format!("{}px", bounds.height * css_scale))?;
+        chips::move_to(element, camera, Point { x: bounds.x, y: bounds.y }, 0.0)
     }
 
     /// The part of the image that the toolbar covers.

@@ -10,7 +10,7 @@ use crate::browser::pictures;
 use crate::bundle::{ImageRef, Point, Region, RegionKind};
 use crate::cue::Picture;
 use crate::hash::Sha256Hex;
-use crate::render::{Overlay, Scene};
+use crate::render::{Edit, Editing, Overlay, Scene};
 use crate::text::{capitalised, spoken};
 use crate::ui::app::{Shared, use_app};
 use crate::ui::viewer::Viewer;
@@ -45,6 +45,12 @@ pub fn FrameView(
     #[prop(optional, into)] overlays: Signal<Vec<Overlay>>,
     #[prop(optional, into)] on_tap: Option<Callback<Point>>,
     #[prop(optional, into)] synthetic: Signal<bool>,
+    /// These four are the viewer's own.
+    #[prop(optional, into)]
+    editing: Signal<Option<Editing>>,
+    #[prop(optional, into)] on_edit: Option<Callback<Edit>>,
+    #[prop(default = RwSignal::new(1.0))] brightness: RwSignal<f32>,
+    #[prop(optional, into)] zoom_to_cue: Signal<bool>,
     /// Shown under the reason when there is no picture.
     #[prop(optional)]
     children: Option<Children>,
@@ -72,10 +78,8 @@ pub fn FrameView(
         }))
     });
     let scene = Signal::derive(move || state.get().ok().flatten());
-    let viewer = match on_tap {
-        Some(on_tap) => view! { <Viewer scene=scene label=label on_tap=on_tap /> }.into_any(),
-        None => view! { <Viewer scene=scene label=label /> }.into_any(),
-    };
+    let viewer =
+        view! { <Viewer scene label nostrip:on_tap=on_tap editing nostrip:on_edit=on_edit brightness zoom_to_cue /> };
     let is_blank = move || wanted.get().is_some_and(|image| image.blank);
     view! {
         <div class="frame">
