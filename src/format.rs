@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bundle::Bundle;
 use crate::library::Waiting;
-use crate::run::Run;
+use crate::run::{Entry, Run};
 
 pub const MANIFEST_NAME: &str = "trocar.json";
 
@@ -20,7 +20,7 @@ pub struct Format {
 }
 
 pub const BUNDLE: Format = Format { name: "trocar-bundle", version: 1 };
-pub const RUN: Format = Format { name: "trocar-run", version: 1 };
+pub const RUN: Format = Format { name: "trocar-run", version: 2 };
 pub const WAITING: Format = Format { name: "trocar-waiting", version: 1 };
 
 /// The manifest of a Trocar bundle.
@@ -38,7 +38,7 @@ pub struct Manifest<'a> {
 pub struct RunFile<'a> {
     #[schemars(extend("const" = RUN.name))]
     pub format: String,
-    #[schemars(extend("const" = RUN.version))]
+    #[schemars(range(min = 1, max = RUN.version))]
     pub version: u32,
     pub run: Cow<'a, Run>,
 }
@@ -86,8 +86,10 @@ pub fn read_bundle(text: &str) -> Result<Bundle, FormatError> {
     Ok(BUNDLE.read::<Manifest<'_>>(text)?.bundle.into_owned())
 }
 
+/// Writes the lowest version that holds the run, so that an earlier Trocar opens all that it can.
 pub fn write_run(run: &Run) -> String {
-    to_json(&RunFile { format: RUN.name.to_owned(), version: RUN.version, run: Cow::Borrowed(run) })
+    let version = if run.log.entries().iter().all(Entry::is_of_version_1) { 1 } else { RUN.version };
+    to_json(&RunFile { format: RUN.name.to_owned(), version, run: Cow::Borrowed(run) })
 }
 
 pub fn read_run(text: &str) -> Result<Run, FormatError> {

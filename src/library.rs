@@ -1,5 +1,8 @@
 //! Everything that is open: bundles, runs, and files that wait for their partners.
 
+pub mod backup;
+pub mod sliced;
+
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
@@ -8,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::bundle::{Bundle, ImageRef};
 use crate::hash::Sha256Hex;
 use crate::model::{Call, RecordedFile, Reply, Responder};
-use crate::run::{Entry, Run, Work};
+use crate::run::{Entry, Run};
 
 /// Cloning is cheap, and a changed bundle or run is a new `Arc`, so changes are found by pointer.
 #[derive(Clone, Debug, Default)]
@@ -94,6 +97,17 @@ impl Library {
         calls.iter().filter_map(known).collect()
     }
 
+    /// True when both hold the very same things.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        fn same<T>(own: &[Arc<T>], other: &[Arc<T>]) -> bool {
+            own.len() == other.len() && own.iter().all(|item| other.iter().any(|twin| Arc::ptr_eq(item, twin)))
+        }
+        same(&self.bundles, &other.bundles)
+            && same(&self.runs, &other.runs)
+            && Arc::ptr_eq(&self.waiting, &other.waiting)
+            && self.documents == other.documents
+    }
+
     /// Makes here the changes that lead from `before` to `after`, and leaves alone what changed here meanwhile.
     pub fn follow(&mut self, before: &Self, after: &Self) {
         follow(&mut self.bundles, &before.bundles, &after.bundles, |bundle| &bundle.id);
@@ -115,9 +129,7 @@ impl Library {
             if let Responder::Recorded(files) = &run.responder {
                 used.extend(files.iter().map(|file| file.sha256.clone()));
             }
-            for call in run.calls(Work::Answers) {
-                used.extend(call.prompt.pictures().map(|picture| picture.image.sha256.clone()));
-            }
+            used.extend(run.images().into_iter().map(|image| image.sha256.clone()));
         }
         used
     }

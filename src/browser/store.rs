@@ -1,7 +1,11 @@
 //! The library in IndexedDB. Records are the same versioned JSON as the exported files.
 //!
 //! A run's log is kept apart from its plan, a batch of entries per record, so that storing a reply is one small write.
+//! Each bundle and run has a stamp that changes when it is written, so that a reader can pass over what it has.
 
+mod reading;
+
+use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -24,6 +28,9 @@ const RUNS: &str = "runs";
 const LOG: &str = "log";
 const DOCUMENTS: &str = "documents";
 const WAITING: &str = "waiting/files";
+const STAMPS: &str = "stamp/";
+/// A long log is cut into records of this many entries, so that it can be read in slices.
+const ENTRIES_IN_A_RECORD: usize = 1_000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -48,7 +55,15 @@ impl From<StoreError> for String {
 }
 
 #[derive(Clone, Debug)]
-pub struct Store(Rc<Database>);
+pub struct Store(Rc<Inner>);
+
+#[derive(Debug, Default)]
+struct Inner {
+    database: Option<Database>,
+    /// The files of a store that has no database.
+    loose_files: RefCell<HashMap<String, Uint8Array>>,
+    seen: RefCell<reading::Seen>,
+}
 
 impl Store {
     pub async fn open() -> Result<Self, StoreError> {
@@ -59,25 +74,69 @@ impl Store {
         for name in [FILES, BUNDLES, RUNS, DOCUMENTS] {
             builder = builder.add_object_store(ObjectStoreBuilder::new(name));
         }
-        Ok(Self(Rc::new(builder.build().await?)))
+        Ok(Self(Rc::new(Inner { database: Some(builder.build().await?), ..Inner::default() })))
+    }
+
+    /// For a browser that refuses IndexedDB. It holds files until the tab closes, and saves nothing.
+    pub fn in_memory() -> Self {
+        Self(Rc::default())
+    }
+
+    /// False when what is put here goes with the tab.
+    pub fn is_lasting(&self) -> bool {
+        self.0.database.is_some()
+    }
+
+    fn database(&self) -> Result<&Database, StoreError> {
+        self.0.database.as_ref().ok_or_else(|| StoreError::Database("IndexedDB is unavailable".to_owned()))
     }
 
     fn reader(&self, name: &str) -> Result<ObjectStore, StoreError> {
-        Ok(self.0.transaction(&[name], TransactionMode::ReadOnly)?.object_store(name)?)
+        Ok(self.database()?.transaction(&[name], TransactionMode::ReadOnly)?.object_store(name)?)
     }
 
     fn writer(&self, names: &[&str]) -> Result<Transaction, StoreError> {
-        Ok(self.0.transaction(names, TransactionMode::ReadWrite)?)
+        Ok(self.database()?.transaction(names, TransactionMode::ReadWrite)?)
     }
 
     pub async fn put_file(&self, hash: &Sha256Hex, bytes: &[u8]) -> Result<(), StoreError> {
+        self.put_arrays([(hash, Uint8Array::from(bytes))]).await
+    }
+
+    /// Stores several files in one transaction.
+    pub async fn put_files(&self, files: &[(Sha256Hex, Vec<u8>)]) -> Result<(), StoreError> {
+        self.put_arrays(files.iter().map(|(hash, bytes)| (hash, Uint8Array::from(&bytes[..])))).await
+    }
+
+    async fn put_arrays(&self, files: impl IntoIterator<Item = (&Sha256Hex, Uint8Array)>) -> Result<(), StoreError> {
+        if !self.is_lasting() {
+            self.0.loose_files.borrow_mut().extend(files.into_iter().map(|(hash, array)| (hash.to_string(), array)));
+            return Ok(());
+        }
         let transaction = self.writer(&[FILES])?;
-        transaction.object_store(FILES)?.put(&Uint8Array::from(bytes), Some(&hash.as_str().into()))?;
+        for (hash, array) in files {
+            transaction.object_store(FILES)?.put(&array, Some(&hash.as_str().into()))?;
+        }
+        committed(transaction).await
+    }
+
+    pub async fn delete_files(&self, hashes: &[Sha256Hex]) -> Result<(), StoreError> {
+        if !self.is_lasting() {
+            hashes.iter().for_each(|hash| _ = self.0.loose_files.borrow_mut().remove(hash.as_str()));
+            return Ok(());
+        }
+        let transaction = self.writer(&[FILES])?;
+        for hash in hashes {
+            transaction.object_store(FILES)?.delete(JsValue::from(hash.as_str()))?;
+        }
         committed(transaction).await
     }
 
     /// The file as the browser holds it, outside wasm memory.
     pub async fn file_array(&self, hash: &Sha256Hex) -> Option<Uint8Array> {
+        if !self.is_lasting() {
+            return self.0.loose_files.borrow().get(hash.as_str()).cloned();
+        }
         self.reader(FILES).ok()?.get(JsValue::from(hash.as_str())).ok()?.await.ok()??.dyn_into().ok()
     }
 
@@ -86,53 +145,24 @@ impl Store {
     }
 
     pub async fn file_hashes(&self) -> Result<HashSet<String>, StoreError> {
-        Ok(self.reader(FILES)?.get_all_keys(None, None)?.await?.iter().filter_map(JsValue::as_string).collect())
+        if !self.is_lasting() {
+            return Ok(self.0.loose_files.borrow().keys().cloned().collect());
+        }
+        Ok(self.keys(FILES).await?.into_iter().collect())
     }
 
-    async fn texts(&self, name: &str) -> Result<Vec<(String, String)>, StoreError> {
-        let store = self.reader(name)?;
-        let (keys, values) = (store.get_all_keys(None, None)?.into_future(), store.get_all(None, None)?.into_future());
-        let (keys, values) = futures::try_join!(keys, values)?;
-        Ok(keys.iter().zip(&values).filter_map(|(key, value)| key.as_string().zip(value.as_string())).collect())
+    async fn keys(&self, name: &str) -> Result<Vec<String>, StoreError> {
+        Ok(self.reader(name)?.get_all_keys(None, None)?.await?.iter().filter_map(JsValue::as_string).collect())
     }
 
-    /// Everything stored, and a message for each record that cannot be read. Such a record is left as it is.
-    pub async fn load(&self) -> Result<(Library, Vec<String>), StoreError> {
-        let (mut library, mut problems) = (Library::default(), Vec::new());
-        for (id, text) in self.texts(BUNDLES).await? {
-            match format::read_bundle(&text) {
-                Ok(bundle) => library.put_bundle(bundle),
-                Err(error) => problems.push(format!("The stored benchmark “{id}” cannot be opened: {error}.")),
-            }
-        }
-        for (id, text) in self.texts(RUNS).await? {
-            match (format::read_run(&text), self.log(&id).await) {
-                (Ok(run), Ok(log)) => library.put_run(Run { log, ..run }),
-                (Err(error), _) => problems.push(format!("The stored run “{id}” cannot be opened: {error}.")),
-                (_, Err(error)) => problems.push(format!("The stored run “{id}” cannot be opened. {error}")),
-            }
-        }
-        library.runs.sort_by(|a, b| (a.started, &a.name).cmp(&(b.started, &b.name)));
-        library.documents = self.texts(DOCUMENTS).await?.into_iter().map(|(key, text)| (key, text.into())).collect();
-        if let Some(text) = library.documents.remove(WAITING) {
-            match format::read_waiting(&text) {
-                Ok(waiting) => library.waiting = Arc::new(waiting),
-                Err(error) => problems.push(format!("The list of waiting files cannot be opened: {error}.")),
-            }
-        }
-        Ok((library, problems))
-    }
-
-    pub async fn log(&self, run: &str) -> Result<Log, StoreError> {
-        let mut log = Log::default();
-        for record in self.reader(LOG)?.index("run")?.get_all(Some(Query::Key(run.into())), None)?.await? {
-            let text = Reflect::get(&record, &"entries".into()).ok().and_then(|entries| entries.as_string());
-            log.extend(serde_json::from_str::<Vec<Entry>>(&text.unwrap_or_default())?);
-        }
-        Ok(log)
+    async fn log_keys(&self, run: &str) -> Result<Vec<JsValue>, StoreError> {
+        Ok(self.reader(LOG)?.index("run")?.get_all_keys(Some(Query::Key(run.into())), None)?.await?)
     }
 
     pub async fn append(&self, run: &str, entries: &[Entry]) -> Result<(), StoreError> {
+        if !self.is_lasting() {
+            return Ok(());
+        }
         let transaction = self.writer(&[LOG])?;
         add_entries(&transaction, run, entries)?;
         committed(transaction).await
@@ -140,6 +170,12 @@ impl Store {
 
     /// Writes what differs between the two libraries: all of it, or none.
     pub async fn save(&self, before: &Library, after: &Library) -> Result<(), StoreError> {
+        if !self.is_lasting() {
+            return Ok(());
+        }
+        let bundles: Vec<_> = (after.bundles.iter())
+            .filter(|bundle| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle)))
+            .collect();
         let changed: Vec<&Arc<Run>> =
             after.runs.iter().filter(|run| !before.run(&run.id).is_some_and(|old| Arc::ptr_eq(old, run))).collect();
         // How much of each changed run's stored log still holds.
@@ -148,29 +184,27 @@ impl Store {
             .filter_map(|run| before.run(&run.id).filter(|old| run.log.entries().starts_with(old.log.entries())))
             .map(|old| (&*old.id, old.log.entries().len()))
             .collect();
-        let is_stale = |old: &&Arc<Run>| {
-            after.run(&old.id).is_none_or(|run| !Arc::ptr_eq(old, run) && !kept.contains_key(&*old.id))
-        };
+        // A new run is among these too: a tab may have gone on logging to one of its id after it was deleted.
+        let rewritten = changed.iter().copied().filter(|run| !kept.contains_key(&*run.id));
         let mut stale_records = Vec::new();
-        for old in before.runs.iter().filter(is_stale) {
-            stale_records.extend(
-                self.reader(LOG)?.index("run")?.get_all_keys(Some(Query::Key(old.id.as_str().into())), None)?.await?,
-            );
+        for run in before.runs.iter().filter(|old| after.run(&old.id).is_none()).chain(rewritten) {
+            stale_records.extend(self.log_keys(&run.id).await?);
         }
 
+        let stamp = super::fresh_id();
         let transaction = self.writer(&[FILES, BUNDLES, RUNS, LOG, DOCUMENTS])?;
         let put = |store: &str, key: &str, text: &str| {
             transaction.object_store(store)?.put(&text.into(), Some(&key.into())).map(drop)
         };
         let delete = |store: &str, key: JsValue| transaction.object_store(store)?.delete(key).map(drop);
         stale_records.into_iter().try_for_each(|key| delete(LOG, key))?;
-        for bundle in
-            after.bundles.iter().filter(|bundle| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle)))
-        {
+        for bundle in &bundles {
             put(BUNDLES, &bundle.id, &format::write_bundle(bundle))?;
+            put(DOCUMENTS, &stamp_key(BUNDLES, &bundle.id), &stamp)?;
         }
-        for run in changed {
-            put(RUNS, &run.id, &format::write_run(&Run { log: Log::default(), ..Run::clone(run) }))?;
+        for run in &changed {
+            put(RUNS, &run.id, &format::write_run(&run.with_log(Log::default())))?;
+            put(DOCUMENTS, &stamp_key(RUNS, &run.id), &stamp)?;
             add_entries(&transaction, &run.id, &run.log.entries()[kept.get(&*run.id).copied().unwrap_or(0)..])?;
         }
         for (key, text) in after.documents.iter().filter(|(key, text)| before.documents.get(*key) != Some(text)) {
@@ -180,22 +214,29 @@ impl Store {
             put(DOCUMENTS, WAITING, &format::write_waiting(&after.waiting))?;
         }
 
-        let bundles = before.bundles.iter().filter(|old| after.bundle(&old.id).is_none()).map(|old| (BUNDLES, &old.id));
+        let gone = before.bundles.iter().filter(|old| after.bundle(&old.id).is_none()).map(|old| (BUNDLES, &old.id));
         let runs = before.runs.iter().filter(|old| after.run(&old.id).is_none()).map(|old| (RUNS, &old.id));
-        let removed: Vec<(&str, &String)> = bundles.chain(runs).collect();
+        let removed: Vec<(&str, &String)> = gone.chain(runs).collect();
         let documents =
             before.documents.keys().filter(|key| !after.documents.contains_key(*key)).map(|key| (DOCUMENTS, key));
         removed.iter().copied().chain(documents).try_for_each(|(store, key)| delete(store, key.into()))?;
+        removed.iter().try_for_each(|(store, id)| delete(DOCUMENTS, stamp_key(store, id).into()))?;
         if !removed.is_empty() || after.waiting.images.len() < before.waiting.images.len() {
             let unused = before.files_in_use();
             unused.difference(&after.files_in_use()).try_for_each(|hash| delete(FILES, hash.as_str().into()))?;
         }
-        committed(transaction).await
+        committed(transaction).await?;
+        self.0.seen.borrow_mut().wrote(&stamp, &bundles, &changed);
+        Ok(())
     }
 }
 
+fn stamp_key(store: &str, id: &str) -> String {
+    format!("{STAMPS}{store}/{id}")
+}
+
 fn add_entries(transaction: &Transaction, run: &str, entries: &[Entry]) -> Result<(), StoreError> {
-    if !entries.is_empty() {
+    for entries in entries.chunks(ENTRIES_IN_A_RECORD) {
         let record = Object::new();
         for (field, text) in [("run", run), ("entries", &format::to_json(&entries))] {
             Reflect::set(&record, &field.into(), &text.into())

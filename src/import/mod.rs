@@ -4,6 +4,7 @@
 //! and the kinds are applied in a fixed order, so the order of arrival does not matter.
 
 pub mod archive;
+pub mod backup;
 mod box_table;
 pub mod choice;
 mod class_mask;

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::Work;
 use crate::model::{CallKey, Reply};
 use crate::protocol::judge::Judge;
 
@@ -42,6 +43,34 @@ pub enum Entry {
         answer: AnswerKey,
         correct: Option<bool>,
     },
+    /// The page began to make calls, at this many milliseconds since 1970. Unless a `stop` follows, the calls
+    /// then in flight were lost, and `reserve` (US$) counts against the spending cap in their place.
+    Start {
+        work: Work,
+        at: u64,
+        at_once: usize,
+        reserve: f64,
+    },
+    /// The page finished or paused with no call in flight.
+    Stop {
+        work: Work,
+        at: u64,
+    },
+    /// The most that calls of unknown cost may have been billed, in US$. It counts against the spending cap.
+    Unbilled {
+        work: Work,
+        dollars: f64,
+    },
+}
+
+impl Entry {
+    /// True for the kinds that a reader of version 1 knows.
+    pub fn is_of_version_1(&self) -> bool {
+        matches!(
+            self,
+            Self::Reply { .. } | Self::Retry { .. } | Self::Judge { .. } | Self::Grade { .. } | Self::Override { .. }
+        )
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +80,7 @@ pub struct Log {
     judge: Option<Judge>,
     grades: HashMap<AnswerKey, u8>,
     overrides: HashMap<AnswerKey, bool>,
+    reserves: HashMap<Work, f64>,
 }
 
 impl Log {
@@ -66,6 +96,9 @@ impl Log {
             Entry::Grade { answer, score } => _ = self.grades.insert(answer.clone(), *score),
             Entry::Override { answer, correct: Some(correct) } => _ = self.overrides.insert(answer.clone(), *correct),
             Entry::Override { answer, correct: None } => _ = self.overrides.remove(answer),
+            Entry::Start { work, reserve, .. } => _ = self.reserves.insert(*work, *reserve),
+            Entry::Stop { work, .. } => _ = self.reserves.remove(work),
+            Entry::Unbilled { .. } => {}
         }
         self.entries.push(entry);
     }
@@ -100,6 +133,11 @@ impl Log {
 
     pub fn ruling(&self, answer: &AnswerKey) -> Option<bool> {
         self.overrides.get(answer).copied()
+    }
+
+    /// The reserve of work that was started and not stopped: it is under way, or its tab died.
+    pub fn open_reserve(&self, work: Work) -> Option<f64> {
+        self.reserves.get(&work).copied()
     }
 
     pub fn has_overrides(&self) -> bool {

@@ -2,7 +2,9 @@
 
 pub mod baselines;
 mod log;
+mod part;
 pub mod scheduler;
+mod walk;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use log::{AnswerKey, Entry, Log};
+pub use walk::{CallKind, Planned, Walk};
 
 use crate::bundle::{Bundle, Synonyms};
 use crate::model::{Call, CallKey, Ending, Endpoint, Responder};
@@ -53,11 +56,19 @@ pub enum Plan {
 }
 
 /// The two things that a run can spend calls on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
     Answers,
     Verdicts,
+}
+
+impl Work {
+    pub const ALL: [Self; 2] = [Self::Answers, Self::Verdicts];
+
+    pub fn slug(self) -> &'static str {
+        ["answers", "verdicts"][self as usize]
+    }
 }
 
 /// Counts of distinct requests.

@@ -12,6 +12,7 @@ use super::jobs::Job;
 use super::route::Route;
 use super::task::Task;
 use crate::browser::store::Store;
+use crate::browser::tab;
 use crate::bundle::Bundle;
 use crate::import::Report;
 use crate::library::Library;
@@ -196,13 +197,16 @@ impl App {
         self.other_tabs.with_value(|channel| channel.as_ref().map(|channel| channel.post_message(&"changed".into())));
     }
 
-    /// Reads the library again after another tab changed it. A run that this tab is working on is its own.
+    /// Reads what another tab or the worker changed. A run that this tab is working on is its own.
     pub async fn reload(self) {
-        let Ok((mut library, _)) = self.store().load().await else { return };
-        let own = self.library.get_untracked();
-        for run in library.runs.iter_mut().filter(|run| self.is_working_on(&run.id)) {
-            *run = own.run(&run.id).unwrap_or(run).clone();
+        let _turn = tab::turn_at("reload").lock_owned().await;
+        let before = self.library.get_untracked();
+        let Ok((mut after, _)) = self.store().refresh(&before).await else { return };
+        for run in after.runs.iter_mut().filter(|run| self.is_working_on(&run.id)) {
+            *run = before.run(&run.id).unwrap_or(run).clone();
         }
-        self.library.set(library);
+        if !after.is_same_as(&before) {
+            self.library.update(|library| library.follow(&before, &after));
+        }
     }
 }

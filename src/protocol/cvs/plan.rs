@@ -86,6 +86,11 @@ pub struct Selection {
 impl Selection {
     /// The frames that can be asked, and how many more have votes but no image.
     pub fn frames(&self, bundle: &Bundle, rubric: &Rubric) -> (Vec<AskedFrame>, usize) {
+        self.frames_by_seed(bundle, rubric, 0)
+    }
+
+    /// As `frames`, with the seed that draws them when there is a limit.
+    pub fn frames_by_seed(&self, bundle: &Bundle, rubric: &Rubric, seed: u64) -> (Vec<AskedFrame>, usize) {
         let mut seen = HashSet::new();
         let items = bundle.cvs.iter().filter(|item| item.set == self.set && seen.insert(&item.frame));
         let labelled = items.filter_map(|item| {
@@ -105,7 +110,7 @@ impl Selection {
         let (mut frames, bare): (Vec<_>, Vec<_>) = labelled.partition(|frame| frame.image.is_some());
         frames.sort_by(|a, b| a.name.cmp(&b.name));
         if let Some(limit) = self.limit.filter(|&limit| limit < frames.len()) {
-            frames = stratified(frames, |frame| frame.video.clone(), &mut Dice::for_purpose(0, "cvs frames"));
+            frames = stratified(frames, |frame| frame.video.clone(), &mut Dice::for_purpose(seed, "cvs frames"));
             frames.truncate(limit);
             frames.sort_by(|a, b| a.name.cmp(&b.name));
         }

@@ -1,0 +1,108 @@
+//! Reads a stored bundle or run a piece at a time, so that a large one does not hold up the page.
+//!
+//! The long lists are cut out of the text at their commas. What is left is read as usual, and then each piece.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+
+use crate::bundle::{Bundle, Frame};
+use crate::format::{self, FormatError};
+use crate::run::{Plan, Run};
+
+const PIECE_BYTES: usize = 100_000;
+
+/// As `format::read_bundle`, with `pause` awaited between pieces.
+pub async fn read_bundle(text: &str, pause: &impl AsyncFn()) -> Result<Bundle, FormatError> {
+    let in_pieces = async {
+        let (rest, pieces) = split(text, 2, &["frames", "pairs", "choices", "cvs"], pause).await;
+        let mut bundle = format::read_bundle(&rest).ok()?;
+        for (field, piece) in pieces {
+            match field {
+                "pairs" => extend(&mut bundle.pairs, piece)?,
+                "choices" => extend(&mut bundle.choices, piece)?,
+                "cvs" => extend(&mut bundle.cvs, piece)?,
+                _ => bundle.frames.extend(
+                    serde_json::from_str::<std::collections::BTreeMap<String, Frame>>(&format!("{{{piece}}}")).ok()?,
+                ),
+            }
+            pause().await;
+        }
+        Some(bundle)
+    };
+    // Reading it whole says what is wrong, and where.
+    in_pieces.await.map_or_else(|| format::read_bundle(text), Ok)
+}
+
+/// As `format::read_run`, with `pause` awaited between pieces of its plan.
+pub async fn read_run(text: &str, pause: &impl AsyncFn()) -> Result<Run, FormatError> {
+    let in_pieces = async {
+        let (rest, pieces) = split(text, 4, &["pairs", "questions", "frames"], pause).await;
+        let mut run = format::read_run(&rest).ok()?;
+        for (field, piece) in pieces {
+            match (Arc::get_mut(&mut run.plan)?, field) {
+                (Plan::Paired(plan), "pairs") => extend(&mut plan.pairs, piece)?,
+                (Plan::Choice(plan), "questions") => extend(&mut plan.questions, piece)?,
+                (Plan::Cvs(plan), "frames") => extend(&mut plan.frames, piece)?,
+                _ => return None,
+            }
+            pause().await;
+        }
+        Some(run)
+    };
+    in_pieces.await.map_or_else(|| format::read_run(text), Ok)
+}
+
+fn extend<T: DeserializeOwned>(list: &mut Vec<T>, piece: &str) -> Option<()> {
+    serde_json::from_str::<Vec<T>>(&format!("[{piece}]")).ok().map(|items| list.extend(items))
+}
+
+/// The text with these fields emptied, and their contents in pieces. The fields lie within `depth` brackets.
+async fn split<'t>(
+    text: &'t str,
+    depth: usize,
+    fields: &[&'static str],
+    pause: &impl AsyncFn(),
+) -> (String, Vec<(&'static str, &'t str)>) {
+    let (mut rest, mut pieces, mut copied) = (String::new(), Vec::new(), 0);
+    let (mut level, mut name, mut open) = (0usize, "", None::<(&'static str, usize)>);
+    let mut bytes = text.bytes().enumerate();
+    while let Some((at, byte)) = bytes.next() {
+        match byte {
+            b'"' => {
+                while let Some((end, byte)) = bytes.next() {
+                    if byte == b'"' {
+                        name = &text[at + 1..end];
+                        break;
+                    } else if byte == b'\\' {
+                        bytes.next();
+                    }
+                }
+            }
+            b'[' | b'{' => {
+                if let Some(&field) = fields.iter().find(|field| level == depth && **field == name) {
+                    rest.push_str(&text[copied..=at]);
+                    (open, copied) = (Some((field, at + 1)), at + 1);
+                }
+                level += 1;
+            }
+            b']' | b'}' => {
+                level = level.saturating_sub(1);
+                if let Some((field, start)) = open.take_if(|_| level == depth) {
+                    pieces.push((field, &text[start..at]));
+                    copied = at;
+                }
+            }
+            b',' if level == depth + 1 => {
+                if let Some((field, start)) = open.filter(|(_, start)| at - start >= PIECE_BYTES) {
+                    pieces.push((field, &text[start..at]));
+                    open = Some((field, at + 1));
+                    pause().await;
+                }
+            }
+            _ => {}
+        }
+    }
+    rest.push_str(&text[copied..]);
+    (rest, pieces)
+}
