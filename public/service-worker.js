@@ -1,35 +1,36 @@
 // Keeps one release of the page, whole, so that it works with no network. It answers for the page's own files only.
-// scripts/pack-page writes RELEASE above this line.
-/* global RELEASE */
 
-const SCOPE = self.registration.scope;
+/** @type {{ version: string, files: string[] }} Filled in by scripts/pack-page. */
+const RELEASE = { version: "", files: [] };
+const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
+const SCOPE = worker.registration.scope;
 const PREFIX = `trocar ${SCOPE} `;
 const CACHE = PREFIX + RELEASE.version;
 const FILES = new Set(RELEASE.files.map((file) => new URL(file, SCOPE).href));
 
-self.addEventListener("install", (event) => {
+worker.addEventListener("install", (event) => {
   const requests = [...FILES].map((url) => new Request(url, { cache: "no-cache" }));
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)));
 });
 
-self.addEventListener("activate", (event) => {
-  const isOlder = (name) => name.startsWith(PREFIX) && name !== CACHE;
+worker.addEventListener("activate", (event) => {
+  const isOlder = (/** @type {string} */ name) => name.startsWith(PREFIX) && name !== CACHE;
   const dropOlder = caches.keys().then((names) => Promise.all(names.filter(isOlder).map((name) => caches.delete(name))));
-  event.waitUntil(dropOlder.then(() => self.clients.claim()));
+  event.waitUntil(dropOlder.then(() => worker.clients.claim()));
 });
 
 // A page that is starting asks a waiting release to take over. Another open tab may hold a run or a talk.
-self.addEventListener("message", (event) => {
+worker.addEventListener("message", (event) => {
   const answer = async () => {
-    const windows = await self.clients.matchAll({ type: "window", includeUncontrolled: true });
+    const windows = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
     const isAlone = windows.filter(({ url }) => url.startsWith(SCOPE)).length <= 1;
     event.ports[0].postMessage(isAlone);
-    if (isAlone) await self.skipWaiting();
+    if (isAlone) await worker.skipWaiting();
   };
   event.waitUntil(answer());
 });
 
-self.addEventListener("fetch", (event) => {
+worker.addEventListener("fetch", (event) => {
   const [address] = event.request.url.split(/[?#]/);
   const file = address === `${SCOPE}index.html` ? SCOPE : address;
   if (event.request.method === "GET" && FILES.has(file)) {

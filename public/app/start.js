@@ -1,5 +1,6 @@
 // Starts the module, in the page or in a worker.
 import { keepOffline, takeUpdate } from "./offline.js";
+// @ts-expect-error: the build writes this file.
 import start from "./page.js";
 
 /** The first screen gets the connection to itself for this long. */
@@ -22,7 +23,7 @@ async function startPage() {
   setTimeout(keepOffline, HEAD_START_MS);
 }
 
-(globalThis.document ? startPage() : start()).catch((error) => {
+(globalThis.document ? startPage() : start()).catch((/** @type {Error} */ error) => {
   const message = `Trocar could not start. Check the connection and reload the page; your data is kept. (${error.message})`;
   if (globalThis.document) document.getElementById("status")?.replaceChildren(message);
   else postMessage(["failed", message]);

@@ -4,12 +4,31 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } 
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { ROOT, expect, go, pick, serveSite, test } from "./support/fixtures.js";
-import { mainJourney } from "./support/journey.js";
-import { smallBundle } from "./support/scenes.js";
+import { chooseEndpoint, modelServer, redPixels } from "./support/model-server.js";
+import { fromWording, smallBundle } from "./support/scenes.js";
 
 const ARCHIVE = join(process.env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "trocar-site.tar.gz");
 const home = (page) => page.getByRole("link", { name: "Trocar home" });
 const offlineReady = (page) => expect(page.getByText("Saved for use without a network.")).toBeVisible();
+
+/** From files, through a run and its report, to the frame behind a figure; and all of it is there after a reload. */
+async function mainJourney(page) {
+  const server = await modelServer(fromWording);
+  await pick(page, ...smallBundle());
+  await page.getByRole("link", { name: "Ask a model", exact: true }).click();
+  await chooseEndpoint(page, server.address);
+  await page.getByRole("button", { name: "Start the run", exact: true }).click();
+  await expect(page.locator(".job-status")).toHaveText("Finished");
+  server.close();
+  const pictured = server.calls.filter((call) => call.images.length > 0);
+  expect(pictured.map((call) => redPixels(call.images[0]).count > 100)).toEqual(Array(32).fill(true));
+
+  await page.getByRole("link", { name: "See the results", exact: true }).click();
+  await page.reload();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Rewording the question costs 50.0 points");
+  await page.getByRole("link", { name: "See the answers that flip" }).click();
+  await expect(page.getByText("It is retracting.").first()).toBeVisible();
+}
 
 let folder;
 test.beforeEach(() => (folder = mkdtempSync(join(tmpdir(), "trocar-site-"))));
