@@ -4,6 +4,7 @@ pub mod archive;
 pub mod chart;
 pub mod choice;
 pub mod cvs;
+pub mod picture;
 pub mod rows;
 pub mod terminal;
 pub mod training;

@@ -85,7 +85,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
         .into_any()
     };
     view! {
-        <PageHead title=title back=back>{badges}<button on:click=save_figures>"Save CSV"</button><button on:click=save_answers>"Save answers"</button></PageHead>
+        <PageHead title=title back=back>{badges}<button on:click=save_figures>"Save CSV"</button><button on:click=save_answers>"Save answers"</button>{crate::ui::share::ways_in(app)}</PageHead>
         <div class="stack">
             {lead}
             {notices}

@@ -84,6 +84,7 @@ pub fn page() -> AnyView {
                 <div class="row">
                     <a class="button" href=judge>"Judge replies"</a>
                     <button on:click=move |_| export_csv(app, board.get())>"Export CSV"</button>
+                    {super::share::ways_in(app)}
                 </div>
             </div>
             {notices::view(app, board)}
