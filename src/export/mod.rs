@@ -5,7 +5,9 @@ pub mod chart;
 pub mod choice;
 pub mod cvs;
 pub mod picture;
+pub mod qr;
 pub mod rows;
+pub mod table;
 pub mod terminal;
 pub mod training;
 

@@ -50,7 +50,7 @@ impl Script {
     }
 
     /// With exemplars the frame follows them and the task comes last; without, the task precedes the frame.
-    pub(super) fn prompt(
+    pub(crate) fn prompt(
         &self,
         step: Step,
         exemplars: &[Exemplar],

@@ -1,0 +1,67 @@
+//! The booth's game: a passer-by answers five questions that the model has answered.
+
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Answer, Subject};
+use crate::cue::Picture;
+use crate::hash::Dice;
+
+pub const ROUNDS: usize = 5;
+/// Enough that a day's visitors seldom meet the same question.
+const KEPT_QUESTIONS: usize = 600;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Question {
+    /// A game takes its questions from each topic in turn. It may give the answer away, and is never shown.
+    pub topic: String,
+    pub frame: String,
+    pub picture: Picture,
+    pub text: String,
+    pub options: Vec<String>,
+    /// The place of the right option.
+    pub key: usize,
+    /// The first run's recorded answer.
+    pub model: Answer,
+}
+
+/// The questions that games are dealt from. Whether the model was right plays no part in any choice.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deck {
+    pub questions: Vec<Question>,
+    /// How the game differs from the model's task.
+    pub rules: String,
+    pub is_synthetic: bool,
+}
+
+impl Deck {
+    pub fn new(subject: &Subject) -> Self {
+        let all = subject.kind.questions();
+        let questions =
+            by_turns(&all, &mut Dice::for_purpose(0, "booth")).into_iter().take(KEPT_QUESTIONS).cloned().collect();
+        let is_synthetic = subject.members.first().is_some_and(|first| first.run.synthetic);
+        Self { questions, rules: subject.kind.game_rules().to_owned(), is_synthetic }
+    }
+
+    /// One game, on different frames. It is shorter when there are too few.
+    pub fn deal(&self, seed: u64) -> Vec<Question> {
+        let mut frames = HashSet::new();
+        let order = by_turns(&self.questions, &mut Dice::new(seed));
+        order.into_iter().filter(|question| frames.insert(&question.frame)).take(ROUNDS).cloned().collect()
+    }
+}
+
+/// A random order in which every topic has one turn before any has its next.
+fn by_turns<'a>(questions: &'a [Question], dice: &mut Dice) -> Vec<&'a Question> {
+    let mut topics: BTreeMap<&str, Vec<&Question>> = BTreeMap::new();
+    questions.iter().for_each(|question| topics.entry(&question.topic).or_default().push(question));
+    let mut turns = Vec::new();
+    for mut own in topics.into_values() {
+        dice.shuffle(&mut own);
+        turns.extend(own.into_iter().enumerate());
+    }
+    dice.shuffle(&mut turns);
+    turns.sort_by_key(|(turn, _)| *turn);
+    turns.into_iter().map(|(_, question)| question).collect()
+}

@@ -1,0 +1,99 @@
+//! A run as a talk: a title, a few examples, the charts and a closing sentence.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Case, Finding, Plot, Source, Subject};
+use crate::bundle::Credit;
+
+const EXAMPLES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Story {
+    pub title: String,
+    /// One for each run. The first leads.
+    pub sources: Vec<Source>,
+    pub is_synthetic: bool,
+    /// True when an example shows a real operation.
+    pub has_real_frames: bool,
+    pub marking: String,
+    /// How the examples were picked.
+    pub rule: String,
+    pub starred: usize,
+    pub cautions: Vec<String>,
+    pub credits: Vec<Credit>,
+    pub scenes: Vec<Scene>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Scene {
+    Opening,
+    Example(Box<Case>),
+    Chart(Plot),
+    Closing(Finding),
+}
+
+impl Scene {
+    pub fn steps(&self) -> usize {
+        if let Self::Example(case) = self { case.beats().len() } else { 1 }
+    }
+}
+
+impl Story {
+    pub fn new(subject: &Subject) -> Self {
+        let examples = subject.examples(EXAMPLES, false);
+        let has_real_frames = examples.cases.iter().any(|case| !subject.is_synthetic(&case.run));
+        let rule = if examples.cases.is_empty() { String::new() } else { examples.rule };
+        let mut scenes = vec![Scene::Opening];
+        scenes.extend(examples.cases.into_iter().map(|case| Scene::Example(Box::new(case))));
+        scenes.extend(subject.plots().into_iter().map(Scene::Chart));
+        let lead = subject.kind.findings().into_iter().next().and_then(|findings| findings.into_iter().next());
+        let nothing = || Finding { claim: "No answer has been scored yet".to_owned(), evidence: String::new() };
+        scenes.push(Scene::Closing(lead.unwrap_or_else(nothing)));
+        Self {
+            title: subject.kind.theme().to_owned(),
+            sources: subject.sources(),
+            is_synthetic: subject.has_synthetic(),
+            has_real_frames,
+            marking: subject.kind.marking(),
+            rule,
+            starred: subject.starred_count(),
+            cautions: subject.kind.cautions(),
+            credits: subject.credits(),
+            scenes,
+        }
+    }
+
+    pub fn steps(&self) -> usize {
+        self.scenes.iter().map(Scene::steps).sum()
+    }
+
+    /// The step that a scene starts at. Both count from 0.
+    pub fn start_of(&self, scene: usize) -> usize {
+        self.scenes.iter().take(scene).map(Scene::steps).sum()
+    }
+
+    /// The scene that a step falls in, and the step within it. A step past the end is the last.
+    pub fn place(&self, step: usize) -> (usize, usize) {
+        let mut rest = step;
+        for (at, scene) in self.scenes.iter().enumerate() {
+            match rest.checked_sub(scene.steps()) {
+                Some(later) => rest = later,
+                None => return (at, rest),
+            }
+        }
+        (self.scenes.len().saturating_sub(1), 0)
+    }
+
+    pub fn cases(&self) -> impl Iterator<Item = &Case> {
+        self.scenes.iter().filter_map(|scene| if let Scene::Example(case) = scene { Some(&**case) } else { None })
+    }
+
+    /// Who answered in a scene.
+    pub fn source(&self, scene: usize) -> Option<&Source> {
+        match self.scenes.get(scene) {
+            Some(Scene::Example(case)) => self.sources.iter().find(|source| source.run == case.run),
+            _ => self.sources.first(),
+        }
+    }
+}
