@@ -140,6 +140,22 @@ impl Case {
     }
 }
 
+impl Beat {
+    /// The take whose question is on the screen.
+    pub fn take(self) -> usize {
+        if let Self::Change(take) | Self::Answer(take) = self { take } else { 0 }
+    }
+
+    /// The take whose answer is on the screen. While a question changes, the last answer stays.
+    pub fn answered(self) -> Option<usize> {
+        match self {
+            Self::Answer(take) => Some(take),
+            Self::Change(take) => take.checked_sub(1),
+            _ => None,
+        }
+    }
+}
+
 impl Way {
     pub fn title(self) -> &'static str {
         match self {

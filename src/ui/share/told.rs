@@ -1,0 +1,121 @@
+//! What Present and Share both start from: the runs in the address, scored by a worker.
+
+use futures::future::{AbortHandle, Abortable};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use crate::browser::Watcher;
+use crate::browser::worker::{self, Errand};
+use crate::present::Brief;
+use crate::ui::app::{App, Shared};
+use crate::ui::route::Route;
+use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, run_badges};
+
+/// For work that has nothing to report until it is done.
+struct Unwatched;
+
+impl Watcher for Unwatched {
+    async fn step(&self, _done: usize, _total: usize, _doing: &str) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+fn brief(route: &Route) -> Brief {
+    let text = |name: &str| route.get(name).map(str::to_owned);
+    Brief {
+        runs: route.list("runs"),
+        rule: text("rule"),
+        without: route.list("without"),
+        common: route.has("common"),
+        unruled: route.has("unruled"),
+        labels: text("labels"),
+        method: text("method"),
+        starred: route.has("starred"),
+    }
+}
+
+/// Shows what the errand makes of the runs in the address. Replies that arrive later do not change it, or a story
+/// would shift under its speaker; frames that are added do.
+pub fn with_told<E>(
+    app: App,
+    errand: fn(Brief) -> E,
+    render: impl Fn(Shared<E::Output>) -> AnyView + Clone + Send + Sync + 'static,
+) -> AnyView
+where
+    E: Errand + 'static,
+    E::Output: Send + Sync,
+{
+    let (runs, brief) = (app.runs_in("runs"), Memo::new(move |_| app.route.with(brief)));
+    let bundles = Memo::new(move |_| {
+        let library = app.library.read();
+        runs.read().iter().map(|run| library.bundle_of(run).cloned().map(Shared)).collect::<Vec<_>>()
+    });
+    let (told, latest) = (RwSignal::new(None), StoredValue::new(None::<AbortHandle>));
+    let cancel = move || _ = latest.try_update_value(|latest| latest.take().map(|work| work.abort()));
+    on_cleanup(cancel);
+    Effect::new(move || {
+        cancel();
+        told.set(None);
+        let (errand, (abort, registration)) = (errand(brief.get()), AbortHandle::new_pair());
+        latest.set_value(Some(abort));
+        let work = async move {
+            let result = worker::send(&errand, js_sys::Array::new(), &Unwatched).await;
+            told.try_set(Some(result.map(|(output, _)| Shared::new(output))));
+        };
+        if !bundles.read().is_empty() {
+            spawn_local(async { _ = Abortable::new(work, registration).await });
+        }
+    });
+    let is_here = Memo::new(move |_| !runs.read().is_empty());
+    afresh(
+        move || (is_here.get(), told.get()),
+        move |(is_here, told)| match told {
+            _ if !is_here => not_here("run"),
+            None => view! { <p class="scoring" role="status">"Scoring the runs…"</p> }.into_any(),
+            Some(Err(cause)) => view! { <Empty title="The runs could not be scored">{cause}</Empty> }.into_any(),
+            Some(Ok(told)) => render(told),
+        },
+    )
+}
+
+/// Switches between the rule's examples and the starred ones.
+pub fn starred_choice(app: App, starred: usize) -> AnyView {
+    let is_on = Signal::derive(move || app.route.read().has("starred"));
+    if starred == 0 && !is_on.get_untracked() {
+        let href = app.here().carry("inspect", &["runs"]).href();
+        return view! { <p class="soft small">"To choose your own, " <a href=href>"star items in the inspector"</a> "."</p> }.into_any();
+    }
+    let label = format!("Use my {}", crate::text::counted(starred, "starred item"));
+    checkbox(label, is_on, move |is_on| app.replace(app.here().with_flag("starred", is_on)))
+}
+
+/// For an address that names no run: the library's runs, each leading to this page.
+pub fn choose_run(app: App, title: &'static str, lede: &'static str) -> AnyView {
+    let page = app.here().page;
+    let runs = move || {
+        let row = |run: &std::sync::Arc<crate::run::Run>| {
+            let bundle = app.library.read().bundle_of(run).map(|bundle| bundle.title.clone());
+            view! {
+                <li>
+                    <a class="grow" href=Route::to(&page).with("runs", &run.id).href()><b>{run.name.clone()}</b></a>
+                    <span class="soft small">{bundle}</span>
+                    <span class="row tight">{run_badges(run)}</span>
+                </li>
+            }
+        };
+        let rows: Vec<_> = app.library.read().runs.iter().rev().map(row).collect();
+        match rows.is_empty() {
+            false => view! { <ul class="card runs" aria-label="Runs">{rows}</ul> }.into_any(),
+            true => view! { <Empty title="There is no run here yet">"Drop prediction files, open some from " <a href="#/catalogue">"the catalogue"</a> ", or try the synthetic scenes."</Empty> }.into_any(),
+        }
+    };
+    view! {
+        <div class="column">
+            <PageHead title=title />
+            <p class="lede">{lede}</p>
+            {runs}
+            <div class="row"><button on:click=move |_| app.demonstrate()>"Run the baselines on synthetic scenes"</button></div>
+        </div>
+    }
+    .into_any()
+}
