@@ -43,20 +43,20 @@ pub fn view(app: App, story: &Story, deck: &Deck, live_model: RwSignal<Option<Co
         <PageHead title=title(story) back=("Results".to_owned(), results_of(app).href())><a class="button" href=share>"Share"</a></PageHead>
         <div class="two-up wide-first">
             <div class="stack">
-                <section class="poster">
+                <section class="story-poster">
                     <h2>{story.title.clone()}</h2>
                     <div class="row"><button class="primary large" on:click=move |_| talk::start(app, 0)>"Start the story"</button><span>{summary}</span></div>
                 </section>
                 {lack}
                 <section class="card stack">
                     <h2 class="minor">"What it shows"</h2>
-                    <ol class="outline">{(1..story.scenes.len()).map(|at| outline(app, story, at)).collect_view()}</ol>
+                    <ol class="story-outline">{(1..story.scenes.len()).map(|at| outline(app, story, at)).collect_view()}</ol>
                     <p class="soft small">{story.rule.clone()} {story.has_real_frames.then_some(" A content notice comes before the first frame.")}</p>
                     {starred_choice(app, story.starred)}
                 </section>
             </div>
             <div class="stack">
-                <section class="card stack"><h2 class="minor">"Keys and clickers"</h2><dl class="keys">{KEYS.map(key)}</dl></section>
+                <section class="card stack"><h2 class="minor">"Keys and clickers"</h2><dl class="key-list">{KEYS.map(key)}</dl></section>
                 {has_examples.then(|| live_card(app, live_model))}
                 {booth_card(app, story, deck)}
             </div>

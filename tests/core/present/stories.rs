@@ -1,0 +1,158 @@
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use trocar::inspect::{ItemId, Notes, STARRED};
+use trocar::model::Reply;
+use trocar::present::live::{self, Heard};
+use trocar::present::{Beat, Body, Case, Scene, Story, Subject, Take, Way, pieces};
+use trocar::protocol::paired::Condition;
+use trocar::score::{AnswerRecord, Outcome, answer_records, measurements, percent};
+
+use super::{brief, llava, open, reads_the_name, scripted, subject};
+
+fn takes(case: &Case) -> &[Take] {
+    let Body::Asked(takes) = &case.body else { panic!("not a question") };
+    takes
+}
+
+#[test]
+fn llavas_story_shows_real_flips_and_says_how_common_they_are() {
+    let Some(library) = llava() else { return };
+    let story = Story::new(&subject(&library));
+    let records = answer_records(&library.runs[0]);
+    let side = |slug: &str| records.iter().filter(|record| record.condition == slug).collect::<Vec<&AnswerRecord>>();
+    let (original, reworded) = (side("original"), side("less_biased"));
+    let differing: Vec<_> =
+        original.iter().zip(&reworded).filter(|(a, b)| a.details["question"] != b.details["question"]).collect();
+    let count = |first, second| differing.iter().filter(|(a, b)| (a.outcome, b.outcome) == (first, second)).count();
+    let (flips, back) = (count(Outcome::Correct, Outcome::Wrong), count(Outcome::Wrong, Outcome::Correct));
+    // expected.csv: the gap is 0.0800518 of 3,860 pairs.
+    assert_eq!((differing.len(), flips - back), (1311, 309));
+
+    assert!(story.has_real_frames && !story.is_synthetic);
+    assert_eq!(story.cases().map(|case| &case.frame).collect::<HashSet<_>>().len(), 3);
+    for case in story.cases() {
+        // The files have no text-only answers, so the image never goes.
+        assert_eq!(case.beats(), [Beat::Frame, Beat::Question, Beat::Answer(0), Beat::Change(1), Beat::Answer(1)]);
+        let [first, second] = takes(case) else { panic!("two takes") };
+        assert_eq!((original[case.item].outcome, reworded[case.item].outcome), (Outcome::Correct, Outcome::Wrong));
+        assert_eq!(
+            Some(&second.answer.text),
+            reworded[case.item].extracted.as_ref().map(|it| it.replace('_', " ")).as_ref()
+        );
+        assert_eq!(first.how_common, "Right on 2,748 of 3,860 original questions (71.2%).");
+        let share = percent(flips as f64 / 1311.0, 1);
+        assert_eq!(
+            second.how_common,
+            format!("Right only with the name in {flips} of 1,311 reworded pairs ({share}%). The reverse: {back}.")
+        );
+    }
+    let charts: Vec<_> =
+        story.scenes.iter().filter_map(|it| if let Scene::Chart(plot) = it { Some(plot) } else { None }).collect();
+    assert_eq!(charts[1].finding.claim, "Rewording the question costs 23.6 points");
+    let [before, after] = [0, 1].map(|at| charts[1].rows[0].bars[at].unwrap().value);
+    assert!((before - after - 309.0 / 1311.0).abs() < 1e-12);
+    assert_eq!(charts[1].rows[1].label, "Wording baseline");
+    assert_eq!((story.steps(), story.place(6), story.place(999)), (20, (2, 0), (7, 0)));
+}
+
+#[test]
+fn a_step_with_no_answer_and_a_blank_frame_are_left_out() {
+    let library = scripted("hook", |at, side| match (at, side) {
+        (1, Condition::TextOnly) => Reply::failed("The server was down."),
+        _ => reads_the_name(at, side),
+    });
+    let mut library = library;
+    let story = Story::new(&subject(&library));
+    let ways = |case: &Case| takes(case).iter().map(|take| take.way).collect::<Vec<_>>();
+    assert_eq!(
+        story.cases().map(ways).collect::<Vec<_>>(),
+        [[Way::Paired(Condition::Original), Way::Paired(Condition::LessBiased)]]
+    );
+    assert_eq!(story.cautions, ["Answers that are missing and in no figure: 1."]);
+
+    let (ids, mut notes) = (ItemId::of_run(&library.runs[0]), Notes::of(&library).unwrap());
+    [0, 2, 3].into_iter().for_each(|at| _ = notes.edit(&ids[at], |note| note.set_tag(STARRED, true)));
+    notes.store(&mut library);
+    let mut starred = brief(&library);
+    starred.starred = true;
+    let story = Story::new(&Subject::new(&library, &starred).unwrap());
+    assert!(story.rule.contains("Left out: 1 starred item"), "{}", story.rule);
+    let said: Vec<Vec<&str>> =
+        story.cases().map(|case| takes(case)[1..].iter().map(|take| &*take.how_common).collect()).collect();
+    let blind = "Right with and without the image in 9 of 9 pairs (100.0%).";
+    assert_eq!(said[0], ["Right with and without the name in 5 of 10 reworded pairs (50.0%).", blind]);
+    assert_eq!(said[1], ["Right only with the name in 5 of 10 reworded pairs (50.0%). The reverse: 0.", blind]);
+}
+
+#[test]
+fn a_live_step_asks_what_the_run_asked_and_is_marked_on_its_own() {
+    let library = scripted("hook", reads_the_name);
+    let (story, run) = (Story::new(&subject(&library)), &library.runs[0]);
+    let case = story.cases().next().unwrap();
+    for (take, asked) in run.paired().unwrap().pairs[case.item].sides.values().enumerate() {
+        assert_eq!(live::prompt(run, case, take), Some(asked.prompt()));
+    }
+    let heard = |reply: Reply| match live::read(run, case, 1, &reply)? {
+        Heard::Answer(answer) => Some((answer.text, answer.is_right)),
+        _ => None,
+    };
+    assert_eq!(heard(Reply::finished("It is dissecting.")), Some(("dissect".to_owned(), true)));
+    assert_eq!(heard(Reply::finished("Retract")), Some(("Retract".to_owned(), false)));
+    assert_eq!((heard(Reply::finished(" ")), heard(Reply::failed("dissect"))), (None, None));
+}
+
+#[test]
+fn the_checks_on_stage_add_up_to_the_score_and_quote_the_export() {
+    let Some(library) = open(&["made/cvs-checks", "endoscapes"]) else { return };
+    let (story, rows) = (Story::new(&subject(&library)), measurements(&library.runs[0]));
+    assert_eq!(story.cases().count(), 3);
+    for case in story.cases() {
+        let Body::Judged(judged) = &case.body else { panic!("not a judgement") };
+        assert_eq!(case.beats(), [Beat::Frame, Beat::Question, Beat::Checks, Beat::Answer(0)]);
+        let sum: f64 = judged.weighing.checks.iter().map(|tick| tick.gain.unwrap()).sum();
+        assert!((sum - judged.weighing.score).abs() < 1e-9);
+        let (group, metric) = (
+            format!("criterion=C{}", judged.criterion + 1),
+            if judged.is_achieved { "recall" } else { "false_safe_rate" },
+        );
+        let row = rows.iter().find(|row| row.group == group && row.metric == metric).unwrap();
+        let share = percent(if sum > 0.5 + 1e-9 { row.value } else { 1.0 - row.value }, 1);
+        assert!(judged.how_common.contains(&format!("on {share}% of the {} frames", row.n)), "{}", judged.how_common);
+    }
+}
+
+#[test]
+fn a_run_with_no_frames_has_a_story_of_charts_and_a_baseline_says_so() {
+    let Some(mut library) = open(&["made/neuroabench-dice.jsonl"]) else { return };
+    let story = Story::new(&subject(&library));
+    assert_eq!(
+        (story.cases().count(), story.has_real_frames, story.sources[0].label()),
+        (0, false, "Recorded answers")
+    );
+    let Scene::Chart(plot) = &story.scenes[1] else { panic!("no chart") };
+    assert_eq!(percent(plot.rows[0].bars[0].unwrap().value, 2), "42.63");
+    Arc::make_mut(&mut library.runs[0]).responder =
+        trocar::model::Responder::Baseline(trocar::model::baseline::BaselineKind::Random);
+    assert_eq!(Story::new(&subject(&library)).sources[0].label(), "Baseline, not a model");
+}
+
+#[test]
+fn only_the_name_dissolves() {
+    let found = pieces("Which tool, held in the left hand, is in the box?", "Which tool is in the box?");
+    let changed: Vec<_> = found.iter().filter(|it| it.is_reworded).map(|it| (&*it.before, &*it.after)).collect();
+    assert_eq!(changed, [("held in the left hand, ", "")]);
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_pieces_spell_both_wordings(first in "[abAé, ?]{0,24}", second in "[abAé, ?]{0,24}") {
+        let found = pieces(&first, &second);
+        prop_assert_eq!(found.iter().map(|piece| &*piece.before).collect::<String>(), first);
+        prop_assert_eq!(found.iter().map(|piece| &*piece.after).collect::<String>(), second);
+    }
+}
