@@ -88,10 +88,11 @@ fn answer(run: &Run, case: &Case, take: &Take, reply: &str) -> Option<Answer> {
     let pair = plan.pairs.get(case.item)?;
     let references = plan.pairs.iter().filter(|other| other.task == pair.task).map(|other| &*other.reference);
     let references: std::collections::BTreeSet<&str> = references.collect();
-    let (read, span) = match Matcher::new(references, &run.synonyms).read(reply, &take.question) {
-        Lenient::Answer(found) => (Some(fold(&found.value)), Some(found.span)),
-        Lenient::Unreadable(_) => (None, None),
+    let (read, span, is_right) = match Matcher::new(references, &run.synonyms).read(reply, &take.question) {
+        Lenient::Answer(it) => (Some(fold(&it.value)), Some(it.span), Some(fold(&it.value) == fold(&pair.reference))),
+        Lenient::Other => (None, None, Some(false)),
+        Lenient::Unreadable(_) => (None, None, None),
     };
-    let outcome = outcome(read.as_ref().map(|read| *read == fold(&pair.reference)));
+    let outcome = outcome(is_right);
     paired::answer(reply, &Marked { outcome, read, span, doubt: None, judge_score: None, overridden: None })
 }

@@ -165,7 +165,7 @@ impl Subject {
 
 /// An item that several runs ask is told from the first of them.
 fn starred(library: &Library, members: &[Member]) -> Vec<(usize, usize)> {
-    let Some(notes) = Notes::of(library).ok().filter(|notes| notes.iter().next().is_some()) else { return Vec::new() };
+    let Some(notes) = Notes::of(library).ok().filter(|notes| !notes.is_empty()) else { return Vec::new() };
     let items = members.iter().enumerate().flat_map(|(run, member)| {
         ItemId::of_run(&member.run).into_iter().enumerate().map(move |(item, id)| (id, (run, item)))
     });
