@@ -12,7 +12,7 @@ const CALL_TIMEOUT_MS: u32 = 600_000;
 const LIST_TIMEOUT_MS: u32 = 20_000;
 
 /// Stops its request when it is dropped, so that dropping a future cancels the call.
-struct Abort(Option<AbortController>);
+pub(super) struct Abort(Option<AbortController>);
 
 impl Drop for Abort {
     fn drop(&mut self) {
@@ -20,7 +20,7 @@ impl Drop for Abort {
     }
 }
 
-fn prepared(builder: RequestBuilder) -> (RequestBuilder, Abort) {
+pub(super) fn prepared(builder: RequestBuilder) -> (RequestBuilder, Abort) {
     let abort = Abort(AbortController::new().ok());
     let builder = builder
         .referrer_policy(ReferrerPolicy::NoReferrer)

@@ -25,10 +25,15 @@ extern "C" {
 pub async fn download(link: &Link, watcher: &impl Watcher) -> Result<Source, String> {
     let host = link.address().host_str().unwrap_or_default();
     let unreachable = || {
-        format!("{host} could not be reached, or does not let other sites read this file (CORS). Download the file yourself and drop it here.")
+        format!(
+            "{host} could not be reached, or does not let other sites read this file (CORS). Download the file yourself and drop it here."
+        )
     };
     let too_large = || {
-        format!("The file is over the limit of {} for a link. Download it yourself and drop it here.", byte_size(MAX_BYTES))
+        format!(
+            "The file is over the limit of {} for a link. Download it yourself and drop it here.",
+            byte_size(MAX_BYTES)
+        )
     };
     let (request, _abort) = http::prepared(Request::get(link.address().as_str()).credentials(RequestCredentials::Omit));
     let response = request.send().await.map_err(|_| unreachable())?;

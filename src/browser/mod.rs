@@ -4,10 +4,12 @@ pub mod baselines;
 pub mod driver;
 pub mod files;
 pub mod http;
+pub mod linked;
 pub mod phantom;
 pub mod pictures;
 pub mod store;
 pub mod tab;
+pub mod telling;
 pub mod worker;
 
 use wasm_bindgen::{JsCast, JsValue};

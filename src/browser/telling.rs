@@ -1,13 +1,15 @@
-//! Errands that score runs for a story or a report, which takes too long for the page's own thread.
+//! Errands that score runs for a story or a report, and write their files.
 
 use std::collections::HashMap;
 
 use js_sys::Uint8Array;
 use serde::{Deserialize, Serialize};
 
-use super::pictures::Easel;
+use super::pictures::{Easel, MISSING_IMAGE};
 use super::worker::{Desk, Errand};
 use super::{Watcher, now};
+use crate::cue::Picture;
+use crate::export::picture;
 use crate::present::booth::Deck;
 use crate::present::report::Report;
 use crate::present::{Brief, Story, Subject};
@@ -57,6 +59,21 @@ impl Errand for WriteReport {
         }
         let html = self.report.html(now(), |picture| drawn.get(&picture.identity()).map(|jpeg| jpeg.to_vec()));
         desk.hand_back(Uint8Array::from(html.as_bytes()).into());
+        Ok(())
+    }
+}
+
+/// Hands back the bytes of the PNG.
+#[derive(Serialize, Deserialize)]
+pub struct DrawPng(pub Picture);
+
+impl Errand for DrawPng {
+    type Output = ();
+
+    async fn run(self, desk: &Desk) -> Result<(), String> {
+        let stored = desk.store.file(&self.0.image.sha256).await.ok_or(MISSING_IMAGE)?;
+        let png = picture::png(&stored, self.0.mark.as_ref()).map_err(|error| error.to_string())?;
+        desk.hand_back(Uint8Array::from(&png[..]).into());
         Ok(())
     }
 }

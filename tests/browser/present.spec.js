@@ -1,5 +1,5 @@
 // Stories of each kind by clicker, a live call that fails, and the booth.
-import { drop, expect, go, pick, reference, test } from "./support/fixtures.js";
+import { drop, expect, go, pick, reference, serveSite, test } from "./support/fixtures.js";
 import { chooseEndpoint, modelServer } from "./support/model-server.js";
 import { file, smallBundle } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
@@ -159,4 +159,25 @@ test("the booth loops, plays five questions, keeps the score and resets when idl
   await expect(heading).toHaveText("Can you beat the model?");
   await page.reload();
   await expect(games).toHaveText([/^JO/]);
+});
+
+test.describe("with no network", () => {
+  test.use({ serviceWorkers: "allow" });
+
+  test("a reload plays a whole story, frames included", async ({ page, context }) => {
+    const site = await serveSite();
+    await page.goto(site.url);
+    await runSmall(page);
+    await expect(page.getByText("Saved for use without a network.")).toBeVisible();
+    site.close();
+    await context.setOffline(true);
+    await page.reload();
+    await startStory(page);
+    await page.reload();
+    const screens = await playToEnd(page, async (text, at) => {
+      if (at === 2) await expect.poll(() => stage(page).locator("img").evaluate((image) => image.naturalWidth)).toBe(320);
+    });
+    expect(screens).toHaveLength(12);
+    expect(screens.at(-1)).toContain("Rewording the question costs 50.0 points");
+  });
 });

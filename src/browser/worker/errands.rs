@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::desk::{Runner, runner};
-use crate::browser::{baselines, phantom, pictures};
+use crate::browser::{baselines, phantom, pictures, telling};
 use crate::lazy::lazy;
 
 macro_rules! errands {
@@ -24,4 +24,5 @@ macro_rules! errands {
 errands! {
     drawing: [pictures::Draw],
     demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
+    narrating: [telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng],
 }

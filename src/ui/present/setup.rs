@@ -12,7 +12,7 @@ use crate::text::{clipped, counted};
 use crate::ui::app::App;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
 use crate::ui::share::told::starred_choice;
-use crate::ui::share::{SCORED_BY, results_of};
+use crate::ui::share::{results_of, sibling};
 use crate::ui::widgets::{ConfirmButton, PageHead};
 
 const KEYS: [(&str, &str); 6] = [
@@ -29,7 +29,7 @@ pub fn title(story: &Story) -> String {
 }
 
 pub fn view(app: App, story: &Story, deck: &Deck, live_model: RwSignal<Option<Connection>>) -> AnyView {
-    let share = app.here().carry("share", &[&SCORED_BY[..], &["starred", "url", "view"]].concat()).href();
+    let share = sibling(&app.here(), "share").href();
     let has_examples = story.cases().next().is_some();
     let lack = (!has_examples).then(|| {
         view! { <p class="notice caution">"This story has only charts, as no example has both an answer and a frame in this browser. Drop the benchmark's images here, or open some from " <a href="#/catalogue">"the catalogue"</a> "."</p> }
@@ -102,7 +102,7 @@ fn live_card(app: App, model: RwSignal<Option<Connection>>) -> AnyView {
         None if is_open => {
             let draft = EndpointDraft::new(app);
             let choose = move |_| {
-                let chosen = draft.connect();
+                let chosen = draft.confirm().map(Connection::new);
                 problem.set(chosen.as_ref().err().cloned());
                 if chosen.is_ok() {
                     is_choosing.set(false);
@@ -135,7 +135,7 @@ fn booth_card(app: App, story: &Story, deck: &Deck) -> AnyView {
     let run = StoredValue::new(story.sources.first().map(|source| source.run.clone()).unwrap_or_default());
     let start = move |_| {
         set_full_screen(true);
-        app.go(app.here().carry("booth", &[&SCORED_BY[..], &["starred", "url", "view"]].concat()));
+        app.go(sibling(&app.here(), "booth"));
     };
     let clear = move |()| app.change(|library| Scoreboard::clear(library, &run.read_value()));
     let board = move || match Scoreboard::of(&app.library.read(), &run.read_value()) {

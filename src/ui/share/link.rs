@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use super::{SCORED_BY, copy_button, results_of};
+use super::ways::SCORED_BY;
+use super::{copy_button, results_of, sibling};
 use crate::browser::files;
 use crate::export::qr;
 use crate::present::link::{Link, is_loopback};
@@ -78,7 +79,7 @@ fn made(app: App, link: Result<(String, String), String>) -> AnyView {
     let is_local = |address: &str| url::Url::parse(address).is_ok_and(|url| is_loopback(&url));
     let caution = (is_local(&href) || app.here().get("url").is_some_and(is_local))
         .then(|| view! { <p class="notice caution">"Trocar or the file is served from this computer, so the link works nowhere else."</p> });
-    let talk = app.here().carry("present", &[&SCORED_BY[..], &["starred", "url", "view"]].concat()).href();
+    let talk = sibling(&app.here(), "present").href();
     let saved = code.clone();
     view! {
         <div class="made-link">

@@ -8,12 +8,11 @@ mod ways;
 
 use leptos::prelude::*;
 use told::{choose_run, starred_choice, with_told};
-pub use ways::{SCORED_BY, results_of, save_png, ways_in};
+pub use ways::{results_of, save_png, sibling, ways_in};
 
 use super::app::{App, Shared, use_app};
 use super::widgets::{PageHead, Tabs, afresh, checkbox};
 use crate::browser::telling::{Compose, WriteReport};
-use crate::browser::{files, worker};
 use crate::export::file_stem;
 use crate::present::SYNTHETIC_NOTICE;
 use crate::present::report::Report;
@@ -42,7 +41,7 @@ fn exports(app: App, report: Shared<Report>) -> AnyView {
     let notices: Vec<_> = notices.map(|notice| view! { <p>{notice}</p> }).collect();
     let (title, provenance, card) =
         (format!("Share {}", report.title()), report.provenance.clone(), report_card(app, &report));
-    let present = move || app.route.read().carry("present", &[&SCORED_BY[..], &["starred"]].concat()).href();
+    let present = move || sibling(&app.route.read(), "present").href();
     let content = move |tab: String| match tab.as_str() {
         "charts" => figures::charts(&report),
         "frames" => figures::frames(app, &report),
@@ -66,12 +65,7 @@ fn report_card(app: App, report: &Shared<Report>) -> AnyView {
     let own = report.clone();
     let save = move |_| {
         let errand = WriteReport { report: Report::clone(&own), has_frames: has_frames.get_untracked() };
-        app.work("Writing the report", async move |task| {
-            let ((), written) = worker::send(&errand, js_sys::Array::new(), task).await?;
-            let name = format!("{}-report.html", file_stem(&errand.report.title()));
-            files::save(&name, &js_sys::Uint8Array::new(&written.get(0)).to_vec());
-            Ok(())
-        });
+        ways::save_written(app, "Writing the report", format!("{}-report.html", file_stem(&own.title())), errand);
     };
     let counts =
         [(report.plots.len(), "chart"), (report.tables.len(), "table"), (report.examples.cases.len(), "example")];

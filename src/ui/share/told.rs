@@ -4,21 +4,12 @@ use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::browser::Watcher;
+use crate::browser::Unwatched;
 use crate::browser::worker::{self, Errand};
 use crate::present::Brief;
 use crate::ui::app::{App, Shared};
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, run_badges};
-
-/// For work that has nothing to report until it is done.
-struct Unwatched;
-
-impl Watcher for Unwatched {
-    async fn step(&self, _done: usize, _total: usize, _doing: &str) -> Result<(), String> {
-        Ok(())
-    }
-}
 
 fn brief(route: &Route) -> Brief {
     let text = |name: &str| route.get(name).map(str::to_owned);

@@ -1,17 +1,24 @@
 //! What other pages use to lead here.
 
+use js_sys::{Array, Uint8Array};
 use leptos::prelude::*;
 
 use crate::browser::files;
-use crate::browser::pictures::MISSING_IMAGE;
+use crate::browser::telling::DrawPng;
+use crate::browser::worker::{self, Errand};
 use crate::cue::Picture;
-use crate::export::{file_stem, picture};
+use crate::export::file_stem;
 use crate::ui::app::App;
 use crate::ui::results::route_for;
 use crate::ui::route::Route;
 
 /// The parameters that say which runs are scored and how. A story and a report follow them, as the results do.
 pub const SCORED_BY: [&str; 7] = ["runs", "rule", "without", "common", "unruled", "labels", "method"];
+
+/// Another of Present, the booth and Share, on the same runs, examples and link.
+pub fn sibling(route: &Route, page: &str) -> Route {
+    route.carry(page, &[&SCORED_BY[..], &["starred", "url", "view"]].concat())
+}
 
 /// The buttons that lead from a page of results to its story and its exports.
 pub fn ways_in(app: App) -> AnyView {
@@ -29,11 +36,14 @@ pub fn results_of(app: App) -> Route {
 
 /// Saves a frame with its cue as a PNG.
 pub fn save_png(app: App, picture: Picture, name: &str) {
-    let name = format!("{}.png", file_stem(name));
-    app.work("Saving the frame", async move |task| {
-        task.stage("Drawing the cue").await;
-        let stored = app.store().file(&picture.image.sha256).await.ok_or(MISSING_IMAGE)?;
-        files::save(&name, &picture::png(&stored, picture.mark.as_ref()).map_err(|error| error.to_string())?);
+    save_written(app, "Saving the frame", format!("{}.png", file_stem(name)), DrawPng(picture));
+}
+
+/// Saves the file that an errand hands back.
+pub(super) fn save_written(app: App, title: &str, name: String, errand: impl Errand + 'static) {
+    app.work(title, async move |task| {
+        let (_, written) = worker::send(&errand, Array::new(), task).await?;
+        files::save(&name, &Uint8Array::new(&written.get(0)).to_vec());
         Ok(())
     });
 }
