@@ -17,6 +17,8 @@ use crate::text::{fold, grouped, spoken};
 
 const MOST_OPTIONS: usize = 4;
 
+type Test<'a> = &'a dyn Fn(&Line) -> bool;
+
 pub fn answer(reply: &str, marked: &Marked) -> Option<Answer> {
     let answer = Answer::new(reply, marked.span.as_ref().and(marked.read.as_deref()), marked.outcome)?;
     if marked.overridden.is_some() {
@@ -112,7 +114,7 @@ impl<'a> Teller<'a> {
         let is = |line: &Line, side, credit| line.credit(side) == Some(credit);
         let flips = |line: &Line| sheet.pair(line).reworded && is(line, Original, true) && is(line, LessBiased, false);
         let is_blind = |line: &Line| !failures_only && is(line, Original, true) && is(line, TextOnly, true);
-        let kinds: [(&str, Condition, &dyn Fn(&Line) -> bool); 4] = [
+        let kinds: [(&str, Condition, Test<'_>); 4] = [
             ("answers that are right only with the name", LessBiased, &flips),
             ("answers that are right without the image too", TextOnly, &is_blind),
             ("wrong answers", lead, &|line| is(line, lead, false)),
