@@ -4,12 +4,14 @@ pub mod baselines;
 pub mod driver;
 pub mod files;
 pub mod http;
+pub mod keys;
 pub mod linked;
 pub mod phantom;
 pub mod pictures;
 pub mod store;
 pub mod tab;
 pub mod telling;
+pub mod trial;
 pub mod worker;
 
 use wasm_bindgen::{JsCast, JsValue};

@@ -1,34 +1,114 @@
 //! Where a model is served, and the settings that change its replies.
 
+use std::hash::{Hash, Hasher};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use url::{Host, Url};
 
+use super::{Options, Provider};
+
 /// Holds no key, so that it can be stored and exported.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(from = "StoredEndpoint", into = "StoredEndpoint")]
 pub struct Endpoint {
     pub url: BaseUrl,
     pub model: String,
     pub max_tokens: u32,
     /// Left to the server when absent; reasoning models reject any value.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub temperature: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize, JsonSchema)]
+struct StoredEndpoint {
+    url: BaseUrl,
+    model: String,
+    max_tokens: u32,
+    /// Left to the server when absent.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    temperature: Option<f64>,
+    #[serde(default, skip_serializing_if = "Options::is_default")]
+    options: Options,
+}
+
+impl From<StoredEndpoint> for Endpoint {
+    fn from(StoredEndpoint { url, model, max_tokens, temperature, options }: StoredEndpoint) -> Self {
+        Self { url, model, max_tokens, temperature }.with_options(options)
+    }
+}
+
+impl From<Endpoint> for StoredEndpoint {
+    fn from(Endpoint { url, model, max_tokens, temperature }: Endpoint) -> Self {
+        Self { options: (*url.options).clone(), url, model, max_tokens, temperature }
+    }
+}
+
+impl PartialEq for Endpoint {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.url, &self.model, self.max_tokens, self.temperature, self.options())
+            == (&other.url, &other.model, other.max_tokens, other.temperature, other.options())
+    }
 }
 
 impl Endpoint {
     /// Reasoning tokens count against the cap, so a small one yields empty replies.
     pub const DEFAULT_MAX_TOKENS: u32 = 4096;
 
-    /// Equal for two endpoints exactly when they would be sent the same request.
+    pub fn options(&self) -> &Options {
+        &self.url.options
+    }
+
+    pub fn with_options(mut self, options: Options) -> Self {
+        *self.url.options = options;
+        self
+    }
+
+    pub fn provider(&self) -> Provider {
+        self.options().provider
+    }
+
+    /// Differs for two endpoints that could be sent different requests.
     pub fn identity(&self) -> String {
-        format!("chat\n{}\n{}\n{}\n{:?}", self.url.as_str(), self.model, self.max_tokens, self.temperature)
+        let options = self.options().identity().map(|options| format!("\n{options}")).unwrap_or_default();
+        format!("chat\n{}\n{}\n{}\n{:?}{options}", self.url.as_str(), self.model, self.max_tokens, self.temperature)
+    }
+
+    /// Everything that decides what is sent, as labels and values.
+    pub fn settings(&self) -> Vec<(&'static str, String)> {
+        let common = [
+            ("Provider", self.provider().title().to_owned()),
+            ("Address", self.url.as_str().to_owned()),
+            ("Model", self.model.clone()),
+            ("Token cap", self.max_tokens.to_string()),
+            ("Temperature", self.temperature.map_or_else(|| "not sent".to_owned(), |value| value.to_string())),
+        ];
+        common.into_iter().chain(self.options().described()).collect()
     }
 }
 
 /// An API's root, such as `http://localhost:8080/v1`. It never holds a password or a query.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
-#[serde(try_from = "String")]
-pub struct BaseUrl(String);
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct BaseUrl {
+    address: String,
+    /// Those of the endpoint that holds this address, whose own fields are public and so cannot grow.
+    /// They are no part of the address: a key is bound to the address alone.
+    options: Box<Options>,
+}
+
+impl PartialEq for BaseUrl {
+    fn eq(&self, other: &Self) -> bool {
+        self.address == other.address
+    }
+}
+
+impl Eq for BaseUrl {}
+
+impl Hash for BaseUrl {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.address.hash(state);
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum UrlError {
@@ -51,21 +131,27 @@ impl BaseUrl {
             return Err(UrlError::HoldsSecret);
         }
         let path = url.path().trim_end_matches('/').trim_end_matches("/chat/completions");
-        Ok(Self(format!("{}{}", url.origin().ascii_serialization(), if path.is_empty() { "/v1" } else { path })))
+        let address = format!("{}{}", url.origin().ascii_serialization(), if path.is_empty() { "/v1" } else { path });
+        Ok(Self { address, options: Box::default() })
     }
 
     pub fn as_str(&self) -> &str {
-        &self.0
+        &self.address
     }
 
     /// The host and any port.
     pub fn host(&self) -> &str {
-        self.0.split('/').nth(2).unwrap_or_default()
+        self.address.split('/').nth(2).unwrap_or_default()
+    }
+
+    /// The scheme, the host and any port.
+    pub fn origin(&self) -> &str {
+        self.address.match_indices('/').nth(2).map_or(&self.address, |(path, _)| &self.address[..path])
     }
 
     /// True when requests stay on this computer.
     pub fn is_local(&self) -> bool {
-        Url::parse(&self.0).is_ok_and(|url| match url.host() {
+        Url::parse(&self.address).is_ok_and(|url| match url.host() {
             Some(Host::Domain(name)) => name == "localhost",
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -79,5 +165,11 @@ impl TryFrom<String> for BaseUrl {
 
     fn try_from(text: String) -> Result<Self, UrlError> {
         Self::parse(&text)
+    }
+}
+
+impl From<BaseUrl> for String {
+    fn from(url: BaseUrl) -> Self {
+        url.address
     }
 }

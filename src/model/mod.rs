@@ -3,15 +3,26 @@
 pub mod baseline;
 pub mod chat;
 mod endpoint;
+mod options;
+mod provider;
+mod receipt;
 mod reply;
 mod request;
+mod shape;
+pub mod trial;
+pub mod wire;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use endpoint::{BaseUrl, Endpoint, UrlError};
-pub use reply::{Ending, Fault, FaultKind, Reply, Usage};
+pub use options::Options;
+pub use provider::{Api, Provider};
+pub use receipt::{Answer, Receipt};
+pub use reply::{Ending, Fault, FaultKind, Mishap, Reply, Usage};
 pub use request::{Call, CallKey, Content, Part, Prompt, Request};
+pub use shape::Shape;
+pub use wire::{Incoming, Outgoing};
 
 use crate::hash::Sha256Hex;
 

@@ -3,6 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+// Stored replies begin with these words, and `Reply::mishap` reads them, so they must not change.
+pub(super) const BLOCKED: &str = "Blocked by the provider's safety filter.";
+pub(super) const ERROR_INSIDE: &str = "The server reported success but gave no answer.";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Reply {
     /// The raw reply or, for a failed call, what went wrong.
@@ -20,6 +24,44 @@ impl Reply {
 
     pub fn failed(cause: impl Into<String>) -> Self {
         Self { text: cause.into(), ending: Ending::Failed, usage: None }
+    }
+
+    /// What kept it from being an answer; `None` for a finished reply.
+    pub fn mishap(&self) -> Option<Mishap> {
+        match self.ending {
+            Ending::Finished => None,
+            Ending::CutShort => Some(Mishap::CutShort),
+            Ending::Refused if self.text.starts_with(BLOCKED) => Some(Mishap::Blocked),
+            Ending::Refused => Some(Mishap::Refused),
+            Ending::Failed if self.text.starts_with(ERROR_INSIDE) => Some(Mishap::ErrorInside),
+            Ending::Failed => Some(Mishap::Failed),
+        }
+    }
+}
+
+/// The ways that a call ends with no answer, told apart more finely than scores need.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Mishap {
+    /// The model declined.
+    Refused,
+    /// The provider's filter stopped the request or the reply.
+    Blocked,
+    CutShort,
+    /// An error, or nothing at all, in a response whose status was 200.
+    ErrorInside,
+    Failed,
+}
+
+impl Mishap {
+    pub const ALL: [Self; 5] = [Self::Refused, Self::Blocked, Self::CutShort, Self::ErrorInside, Self::Failed];
+
+    pub fn slug(self) -> &'static str {
+        ["refused", "blocked", "cut_short", "error_inside", "failed"][self as usize]
+    }
+
+    pub fn title(self) -> &'static str {
+        ["Refused", "Safety block", "Cut short", "Error in the reply", "Failed"][self as usize]
     }
 }
 

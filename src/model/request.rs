@@ -90,6 +90,13 @@ impl<I> Request<I> {
         texts.join("\n")
     }
 
+    /// How many parts come before the image that the question is about, if they show exemplars.
+    /// Calls about other frames begin with the same parts.
+    pub fn exemplar_parts(&self) -> Option<usize> {
+        let mut images = (0..self.content.len()).rev().filter(|&at| matches!(self.content[at], Content::Image(_)));
+        images.next().filter(|_| images.next().is_some())
+    }
+
     /// The image that the question is about. Any before it are exemplars.
     pub fn last_image(&self) -> Option<&I> {
         self.content.iter().rev().find_map(|content| match content {

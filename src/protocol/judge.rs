@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::hash::Sha256Hex;
-use crate::model::{Call, Endpoint, Part, Prompt};
+use crate::model::{Call, Endpoint, Part, Prompt, Shape};
 
 /// The scale is SurgCheck's; the wording is Trocar's.
 pub const DEFAULT_RUBRIC: &str = "\
@@ -51,4 +51,9 @@ impl Judge {
         };
         Call { key: prompt.key(&self.endpoint.identity(), 0), prompt }
     }
+}
+
+/// The JSON that a system prompt asks for, if it is a judge's.
+pub(super) fn shape_asked(system: &str) -> Option<Shape> {
+    system.ends_with(FORMAT).then(|| Shape::object([("reason", Shape::Text), ("score", Shape::Integer)]))
 }

@@ -4,4 +4,5 @@ pub mod choice;
 pub mod cvs;
 pub mod judge;
 pub mod paired;
+pub mod sending;
 pub mod subset;

@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::Work;
-use crate::model::{CallKey, Reply};
+use crate::model::{CallKey, Receipt, Reply};
 use crate::protocol::judge::Judge;
 
 /// One reply held against one reference. A person's decision covers every answer that shares both.
@@ -24,6 +24,17 @@ pub enum Entry {
     Reply {
         call: CallKey,
         reply: Reply,
+    },
+    /// What the provider said of the reply that was logged just before.
+    Receipt {
+        call: CallKey,
+        receipt: Receipt,
+    },
+    /// These calls were saved in a batch file, and their results are awaited.
+    Exported {
+        round: u32,
+        file: String,
+        calls: Vec<CallKey>,
     },
     /// These calls are to be made again.
     Retry {
@@ -91,6 +102,7 @@ impl Log {
     pub fn push(&mut self, entry: Entry) {
         match &entry {
             Entry::Reply { call, .. } => _ = self.reply_at.insert(call.clone(), self.entries.len()),
+            Entry::Receipt { .. } | Entry::Exported { .. } => {}
             Entry::Retry { calls } => calls.iter().for_each(|call| _ = self.reply_at.remove(call)),
             Entry::Judge { judge } => self.judge = judge.clone(),
             Entry::Grade { answer, score } => _ = self.grades.insert(answer.clone(), *score),
@@ -106,6 +118,14 @@ impl Log {
     pub fn reply(&self, call: &CallKey) -> Option<&Reply> {
         match &self.entries[*self.reply_at.get(call)?] {
             Entry::Reply { reply, .. } => Some(reply),
+            _ => None,
+        }
+    }
+
+    /// The receipt of the reply that `reply` gives.
+    pub fn receipt(&self, call: &CallKey) -> Option<&Receipt> {
+        match self.entries.get(self.reply_at.get(call)? + 1)? {
+            Entry::Receipt { call: own, receipt } if own == call => Some(receipt),
             _ => None,
         }
     }

@@ -2,6 +2,8 @@
 
 mod answers;
 mod app;
+#[allow(dead_code)]
+mod asking;
 mod batch;
 mod benchmark;
 mod build;

@@ -43,6 +43,7 @@ pub fn start() {
                 let app = App::new(store, library, other_tabs.clone());
                 provide_context(app);
                 app.alert.set((!problems.is_empty()).then(|| problems.join(" ")));
+                app.load_keys();
                 other_tabs.inspect(|channel| {
                     EventListener::new(channel, "message", move |_| spawn_local(app.reload())).forget()
                 });

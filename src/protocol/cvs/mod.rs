@@ -9,6 +9,7 @@ mod plan;
 pub mod reading;
 mod rubric;
 mod script;
+mod shape;
 mod standard;
 
 pub use exchange::{Exchange, Exchanges};
@@ -16,3 +17,4 @@ pub use method::{Method, Step};
 pub use plan::{AskedFrame, CvsPlan, MAX_REPEATS, Selection, Setup};
 pub use rubric::{Check, CheckKind, Criterion, LabelRule, Rubric, Tuning, criterion_key, settled};
 pub use script::{Script, step_asked};
+pub(super) use shape::shape_asked;

@@ -12,7 +12,7 @@ use crate::bundle::ImageRef;
 use crate::cue::Picture;
 use crate::model::{Part, Prompt};
 
-const REPLY_FORM: &str = "Reply with one JSON object and nothing else, in this form:\n";
+pub(super) const REPLY_FORM: &str = "Reply with one JSON object and nothing else, in this form:\n";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Script {

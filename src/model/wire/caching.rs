@@ -1,0 +1,48 @@
+//! Tells a provider which start of a prompt other calls share.
+
+use serde_json::{Value, json};
+
+use crate::hash::Sha256Hex;
+use crate::model::chat::DataUrl;
+use crate::model::{Content, Endpoint, Provider, Request};
+
+/// From this version on, OpenAI charges for writing to its cache, and writes at the end of a prompt unless told otherwise.
+const FIRST_WITH_BREAKPOINTS: (u32, u32) = (5, 6);
+
+/// Marks `parts`, which are those of the request's user turn, and the `body` that they will go into.
+pub(super) fn mark(endpoint: &Endpoint, request: &Request<DataUrl>, parts: &mut [Value], body: &mut Value) {
+    let provider = endpoint.provider();
+    let shared = request.exemplar_parts().filter(|_| endpoint.options().caching);
+    let last_shared = shared.and_then(|count| parts.get_mut(count - 1));
+    let (vendor, model) = match provider {
+        Provider::OpenRouter => endpoint.model.split_once('/').unwrap_or_default(),
+        Provider::Anthropic => ("anthropic", endpoint.model.as_str()),
+        _ if provider.is_openai() => ("openai", endpoint.model.as_str()),
+        _ => return,
+    };
+    match (vendor, last_shared) {
+        // With no breakpoint this turns caching off, which saves paying for writes that nothing would read.
+        ("openai", last_shared) if gpt_version(model) >= Some(FIRST_WITH_BREAKPOINTS) => {
+            body["prompt_cache_options"] = json!({"mode": "explicit"});
+            if let Some(part) = last_shared {
+                part["prompt_cache_breakpoint"] = json!({"mode": "explicit"});
+            }
+        }
+        ("openai", Some(_)) if provider.is_openai() => {
+            let texts = request.content.iter().take(shared.unwrap_or(0)).filter_map(|part| match part {
+                Content::Text(text) => Some(text),
+                Content::Image(_) => None,
+            });
+            body["prompt_cache_key"] = Sha256Hex::of_fields(request.system.iter().chain(texts)).short().into();
+        }
+        ("anthropic" | "google", Some(part)) => part["cache_control"] = json!({"type": "ephemeral"}),
+        _ => {}
+    }
+}
+
+/// `(5, 6)` for `gpt-5.6-mini`, and `(6, 0)` for `gpt-6-luna`.
+fn gpt_version(model: &str) -> Option<(u32, u32)> {
+    let number = model.trim_start_matches("ft:").strip_prefix("gpt-")?.split(['-', ':']).next()?;
+    let (major, minor) = number.split_once('.').unwrap_or((number, "0"));
+    major.parse().ok().zip(minor.parse().ok())
+}
