@@ -51,6 +51,12 @@ pub fn clipped(text: &str, limit: usize) -> String {
     }
 }
 
+/// The text as one word of a shell command.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+}
+
 /// A size in decimal units, such as `12.4 MB`.
 pub fn byte_size(bytes: u64) -> String {
     match bytes {

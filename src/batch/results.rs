@@ -26,7 +26,7 @@ struct Line {
 #[non_exhaustive]
 pub struct Outcome {
     pub added: usize,
-    /// Those of `added` that gave nothing to score.
+    /// Those of `added` that are no answer.
     pub failed: usize,
     /// The rows and ids of results for calls that had one already, which is kept.
     pub repeated: Vec<(usize, String)>,
@@ -41,7 +41,8 @@ fn is_own(value: &Value) -> bool {
 
 impl Results {
     /// `values` are a file's JSON values, each with its row. `None` for a file of another kind; an error names a row.
-    pub fn read<'a>(values: impl Iterator<Item = (usize, &'a Value)> + Clone) -> Option<Result<Self, (usize, String)>> {
+    pub fn read(values: &[(usize, Value)]) -> Option<Result<Self, (usize, String)>> {
+        let values = values.iter().map(|(row, value)| (*row, value));
         let (row, own) = values.clone().find(|(_, value)| is_own(value) || is_own(&value["requests"][0]))?;
         if ["requests", "body", "params"].iter().any(|field| !own[field].is_null()) {
             let cause =
@@ -78,10 +79,10 @@ impl Results {
             self.lines.retain(|line| {
                 let Some(call) = line.id.strip_prefix(&start).and_then(|part| calls.get(part)) else { return true };
                 let Answer { reply, receipt } = line.answer.clone();
-                let supersedes = |earlier: &Reply| earlier.ending.is_missing() && !reply.ending.is_missing();
+                let supersedes = |earlier: &Reply| !earlier.ending.is_finished() && reply.ending.is_finished();
                 if run.log.reply(call).is_none_or(supersedes) {
                     outcome.added += 1;
-                    outcome.failed += usize::from(reply.ending.is_missing());
+                    outcome.failed += usize::from(!reply.ending.is_finished());
                     run.log.push(Entry::Reply { call: call.clone(), reply });
                     run.log.push(Entry::Receipt { call: call.clone(), receipt });
                 } else {

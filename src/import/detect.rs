@@ -30,7 +30,6 @@ pub enum Found {
     Cvs(Box<cvs::Found>),
     Choice(Box<choice::Found>),
     Dataset(Box<datasets::Found>),
-    #[expect(dead_code, reason = "batch results will come this way")]
     Addition(Box<dyn Addition>),
     /// A well-formed file of no known kind, and why.
     Unknown(String),
@@ -69,7 +68,7 @@ fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
     }
     let values = table::json_values(text)?;
     let parsed = if let [(_, document)] = &values[..] { Parsed::Document(document) } else { Parsed::Lines(&values) };
-    if let Some(found) = datasets::read(path, parsed) {
+    if let Some(found) = super::batch::read(&values).or_else(|| datasets::read(path, parsed)) {
         return found;
     }
     if let [(_, document @ Value::Object(_))] = &values[..]

@@ -5,6 +5,7 @@
 
 pub mod archive;
 pub mod backup;
+mod batch;
 mod box_table;
 pub mod choice;
 mod class_mask;

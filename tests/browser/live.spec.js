@@ -2,9 +2,17 @@
 import { readFileSync } from "node:fs";
 import { drop, expect, go, reference, saved, test, trocar } from "./support/fixtures.js";
 import { chooseEndpoint } from "./support/model-server.js";
+import { expectFinding } from "./support/strict-server.js";
 
 const { TROCAR_LIVE_URL: address, TROCAR_LIVE_MODEL: model } = process.env;
 test.skip(!address || !model, "set TROCAR_LIVE_URL and TROCAR_LIVE_MODEL to run this");
+
+test("a real model passes the test of the connection", async ({ page }) => {
+  await go(page, "settings");
+  await chooseEndpoint(page, address, model);
+  await expectFinding(page, /Connected\. .* read the picture/, { timeout: 280_000 });
+  console.log(await page.getByAltText(/^The test picture/).getAttribute("alt"), await page.locator(".trial").textContent());
+});
 
 test("a real model answers cued questions, across a reload", async ({ page }) => {
   test.setTimeout(1_500_000);

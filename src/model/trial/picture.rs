@@ -2,7 +2,8 @@
 
 use image::{Rgb, RgbImage};
 
-const SIZE: (u32, u32) = (384, 160);
+/// Wide and low, so that a model which cuts pictures into tiles has few to read.
+const SIZE: (u32, u32) = (512, 128);
 /// A digit is drawn in a box 10 wide and 18 high, at this many pixels a unit.
 const UNIT: f32 = 3.6;
 const PITCH: f32 = 14.5;

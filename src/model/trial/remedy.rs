@@ -3,6 +3,7 @@
 use super::{Finding, Verdict};
 use crate::model::wire::complaint::{Cause, Complaint};
 use crate::model::{Endpoint, Provider};
+use crate::text::shell_word;
 
 /// Why no response reached the page. A browser reports them all alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +97,7 @@ impl Finding {
             let name = port.and_then(|port| host.strip_suffix(port)?.strip_suffix(':')).unwrap_or(host);
             silent(Silence::MixedContent, "An HTTPS page may not call a plain HTTP address (mixed content)".to_owned())
                 .advising("Serve the model over HTTPS, or forward its port and use localhost:9000 as the host:")
-                .running(format!("ssh -N -L 9000:localhost:{} {}", port.unwrap_or("80"), quoted(name)))
+                .running(format!("ssh -N -L 9000:localhost:{} {}", port.unwrap_or("80"), shell_word(name)))
         } else {
             let down = start(silent(Silence::Down, format!("Nothing answers at {host}")), endpoint, &around.origin);
             let safari = "Safari never lets an HTTPS page call this computer: use Chrome or Firefox.";
@@ -135,21 +136,17 @@ fn key_advice(provider: Provider) -> &'static str {
     }
 }
 
-/// A word that a shell takes as it is.
-fn quoted(word: &str) -> String {
-    let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:@".contains(c));
-    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
-}
-
 fn pull(model: &str) -> String {
-    format!("ollama pull {}", quoted(model))
+    format!("ollama pull {}", shell_word(model))
 }
 
 /// The command that starts a local server so that it allows this page.
 fn serve(endpoint: &Endpoint, origin: &str) -> Option<String> {
     match endpoint.provider() {
         Provider::Ollama => Some(format!("OLLAMA_ORIGINS={origin} ollama serve")),
-        Provider::Vllm => Some(format!("vllm serve {} --allowed-origins '[\"{origin}\"]'", quoted(&endpoint.model))),
+        Provider::Vllm => {
+            Some(format!("vllm serve {} --allowed-origins '[\"{origin}\"]'", shell_word(&endpoint.model)))
+        }
         Provider::LmStudio => Some("lms server start --cors".to_owned()),
         Provider::LlamaServer => Some("llama-server -m MODEL.gguf --mmproj PROJECTOR.gguf".to_owned()),
         _ => None,

@@ -30,3 +30,16 @@ export function smallBundle() {
 export function fromWording({ text }) {
   return text.includes("hook") ? "It is dissecting." : "It is retracting.";
 }
+
+/** The same frames with CVS votes: twelve to take exemplars from, and four to judge. */
+export function smallCvsBundle() {
+  const [manifest, ...images] = smallBundle();
+  const content = JSON.parse(manifest.buffer);
+  content.bundle.cvs = Object.entries(content.bundle.frames).map(([name, frame], index) => {
+    const pattern = ["000", "111", "110", "001"][index % 4];
+    frame.split = index < 12 ? "train" : "test";
+    frame.votes = Object.fromEntries([...pattern].map((label, at) => [`C${at + 1}`, { raters: Array(3).fill(label === "1") }]));
+    return { id: name, set: frame.split, frame: name };
+  });
+  return [file(manifest.name, JSON.stringify(content)), ...images];
+}
