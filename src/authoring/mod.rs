@@ -1,1 +1,24 @@
-//! A benchmark in the making: its frames, labels and proposals.
+//! Building a benchmark from one's own images and videos. `docs/building.md` is the manual.
+//!
+//! The work is an ordinary bundle, and a document for what a bundle has no place for: steps, proposals and covers.
+
+pub mod assistant;
+pub mod cover;
+mod draft;
+pub mod frames;
+mod history;
+mod labels;
+pub mod look;
+pub mod mp4;
+pub mod questions;
+pub mod stepfile;
+mod steps;
+pub mod subtitles;
+pub mod timecode;
+pub mod tsv;
+pub mod wanted;
+
+pub use draft::{DRAFT, Draft, FrameNote, Notes, Video};
+pub use history::History;
+pub use labels::{Labels, label_name};
+pub use steps::{Outline, Reason, Span, Status, Step, Structure};

@@ -167,9 +167,19 @@ impl Drop for ObjectUrl {
 
 /// Hands the user a file.
 pub fn save(name: &str, bytes: &[u8]) {
+    offer(name, ObjectUrl::new(&bytes.into(), "application/octet-stream"));
+}
+
+/// Hands the user a file that is too large to pass through the page's own memory.
+pub fn save_blob(name: &str, blob: &Blob) {
+    let typed = blob.slice_with_f64_and_f64_and_content_type(0.0, blob.size(), "application/octet-stream");
+    offer(name, typed.and_then(|blob| Url::create_object_url_with_blob(&blob)).ok().map(ObjectUrl));
+}
+
+fn offer(name: &str, url: Option<ObjectUrl>) {
     /// Long enough for the browser to have started the download.
     const KEPT_MS: u32 = 60_000;
-    let Some(url) = ObjectUrl::new(&bytes.into(), "application/octet-stream") else { return };
+    let Some(url) = url else { return };
     let Ok(link) = gloo::utils::document().create_element("a").map(JsCast::unchecked_into::<HtmlAnchorElement>) else {
         return;
     };

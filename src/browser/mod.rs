@@ -1,5 +1,6 @@
 //! The browser's services: storage, files, the network and the one run driver. Nothing here knows Leptos.
 
+pub mod authoring;
 pub mod baselines;
 pub mod driver;
 pub mod files;
@@ -12,6 +13,7 @@ pub mod store;
 pub mod tab;
 pub mod telling;
 pub mod trial;
+pub mod video;
 pub mod worker;
 
 use wasm_bindgen::{JsCast, JsValue};

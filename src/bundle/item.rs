@@ -41,10 +41,13 @@ pub mod set {
     pub const TEST: &str = "test";
     /// Test questions asked once under each of the four cues.
     pub const FOUR_CUE: &str = "four_cue";
+    /// Questions whose labels a model proposed and nobody has accepted.
+    pub const MODEL_LABELLED: &str = "model_labelled";
 
     pub fn title(set: &str) -> String {
         match set {
             FOUR_CUE => "Four-cue subset".to_owned(),
+            MODEL_LABELLED => "Model-labelled".to_owned(),
             other => crate::text::capitalised(&crate::text::spoken(other)),
         }
     }

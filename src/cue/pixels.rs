@@ -52,8 +52,14 @@ pub fn decode(bytes: &[u8]) -> Result<RgbImage, ImageError> {
 
 /// Checks that the bytes are a whole image, and describes it.
 pub fn describe(bytes: &[u8]) -> Result<ImageRef, ImageError> {
+    examine(bytes).map(|(described, _)| described)
+}
+
+/// The description and the pixels, from one decoding.
+pub fn examine(bytes: &[u8]) -> Result<(ImageRef, RgbImage), ImageError> {
     let image = decode(bytes)?;
-    Ok(ImageRef { sha256: Sha256Hex::of(bytes), width: image.width(), height: image.height(), blank: is_blank(&image) })
+    let (width, height) = image.dimensions();
+    Ok((ImageRef { sha256: Sha256Hex::of(bytes), width, height, blank: is_blank(&image) }, image))
 }
 
 /// True for a JPEG whose end is missing. Decoders fill in the rest without a word.

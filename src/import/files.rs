@@ -37,6 +37,9 @@ pub struct Files {
     archives: Vec<(ZipArchive<Input>, Input)>,
 }
 
+pub const VIDEO_EXTENSIONS: [&str; 11] =
+    ["mp4", "m4v", "mov", "webm", "mkv", "ogv", "avi", "mpg", "mpeg", "wmv", "mts"];
+
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or(path)
@@ -58,7 +61,7 @@ pub fn extension(path: &str) -> String {
 }
 
 /// Files that operating systems and version control leave beside the user's own.
-fn is_litter(path: &str) -> bool {
+pub fn is_litter(path: &str) -> bool {
     let name = file_name(path);
     name.starts_with('.')
         || name.eq_ignore_ascii_case("thumbs.db")

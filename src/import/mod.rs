@@ -15,11 +15,11 @@ mod detect;
 #[cfg(not(target_arch = "wasm32"))]
 mod disk;
 pub mod endoscapes;
-mod files;
+pub(crate) mod files;
 mod findings;
 mod halves;
 mod host;
-mod images;
+pub(crate) mod images;
 mod input;
 mod intake;
 mod labels;
@@ -31,7 +31,7 @@ mod question;
 mod recorded;
 mod sorting;
 pub mod surgcheck;
-mod table;
+pub(crate) mod table;
 mod votes;
 
 use std::collections::HashMap;

@@ -65,6 +65,8 @@ pub(crate) fn choice_id(item: &ChoiceItem) -> String {
 fn naming(bundle: &Bundle, names: &Names) -> Vec<Question> {
     let flagged = audit::choice::flagged(bundle);
     let own = bundle.choices.iter().enumerate().filter(|(at, _)| !flagged.contains(at)).map(|(_, item)| item);
+    // A trainee is not taught a label that nobody has checked.
+    let own = own.filter(|item| item.set != crate::bundle::set::MODEL_LABELLED);
     let has_regions = bundle.frames.values().any(|frame| !frame.regions.is_empty());
     let made = match has_regions && !bundle.choices.iter().any(choices::is_made) {
         true => choices::generate(bundle, 0).items,

@@ -60,6 +60,11 @@ pub async fn send<E: Errand>(
     }
 }
 
+/// Ends the workers that have nothing to do, and with them whatever they remember.
+pub fn dismiss() {
+    RESTING.with_borrow_mut(|(workers, _)| workers.clear());
+}
+
 /// How many errands are worth running side by side.
 pub fn cores() -> usize {
     const MOST: f64 = 6.0;
@@ -111,7 +116,7 @@ impl Worker {
     }
 
     fn rest(self) {
-        let dismissal = Timeout::new(IDLE_MS, || RESTING.with_borrow_mut(|(workers, _)| workers.clear()));
+        let dismissal = Timeout::new(IDLE_MS, dismiss);
         RESTING.with_borrow_mut(|(workers, timer)| {
             workers.push(self);
             *timer = Some(dismissal);

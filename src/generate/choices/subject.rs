@@ -43,6 +43,8 @@ fn set_of(frame: &Frame) -> &str {
 /// A frame is labelled as a whole by the structure of a choice question that has no cue.
 fn whole_frames(bundle: &Bundle) -> Vec<Result<Subject<'_>, Skip>> {
     let uncued = bundle.choices.iter().filter(|item| item.cue.kind == CueKind::None);
+    let proposed: BTreeSet<&str> =
+        uncued.clone().filter(|item| item.set == set::MODEL_LABELLED).map(|item| &*item.frame).collect();
     let labels: BTreeSet<(&str, &str)> =
         uncued.filter_map(|item| Some((&*item.frame, item.structure.as_deref()?))).collect();
     let mut shown: BTreeMap<_, Vec<&str>> = BTreeMap::new();
@@ -54,7 +56,8 @@ fn whole_frames(bundle: &Bundle) -> Vec<Result<Subject<'_>, Skip>> {
         let regions = frame.regions.iter().map(|region| region.class.as_str());
         let also_true = shown[&moment(bundle, name)].iter().copied().chain(regions).collect();
         let phrase = "shown in this frame".to_owned();
-        Ok(Subject { frame: name, set: set_of(frame), cue: Cue::default(), phrase, label, also_true })
+        let set = if proposed.contains(name) { set::MODEL_LABELLED } else { set_of(frame) };
+        Ok(Subject { frame: name, set, cue: Cue::default(), phrase, label, also_true })
     };
     labels.into_iter().map(subject).collect()
 }

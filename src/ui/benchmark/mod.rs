@@ -14,6 +14,7 @@ use super::widgets::{
     ConfirmButton, FilePicker, PageHead, SELECTION_PARAMS, Tabs, afresh, credits, not_here, select, synthetic_badge,
 };
 use super::{choice, cvs};
+use crate::authoring::Draft;
 use crate::browser::{Watcher, files};
 use crate::bundle::{Bundle, set};
 use crate::cue::Unaskable;
@@ -164,10 +165,11 @@ fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
     Some(view.into_any())
 }
 
-fn export(app: App, bundle: Shared<Bundle>) {
+pub fn export(app: App, bundle: Shared<Bundle>) {
     app.work("Packing the bundle", async move |task| {
         task.stage("Writing the manifest and the runs").await;
         let library = app.library.get_untracked();
+        let bundle = Draft::behind(&library, &bundle.id).map_or(bundle, |draft| Shared::new(draft.benchmark()));
         let runs: Vec<&Run> = library.runs_of(&bundle.id).map(|run| &**run).collect();
         let (mut archive, images) = Archive::of_bundle(&bundle, &runs).map_err(|error| error.to_string())?;
         for (done, hash) in images.iter().enumerate() {

@@ -1,0 +1,159 @@
+//! A benchmark in the making, and its place in the library.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::look::Flag;
+use super::subtitles::Caption;
+use super::{Outline, Reason, Span};
+use crate::bundle::{Bundle, Rect, Region, Synonyms};
+use crate::format::{Format, to_json};
+use crate::generate::choices::names;
+use crate::hash::Sha256Hex;
+use crate::library::Library;
+
+pub const DRAFT: Format = Format { name: "trocar-draft", version: 1 };
+
+/// Cloning is cheap, and only the part that was changed is stored again.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Draft {
+    pub bundle: Arc<Bundle>,
+    pub notes: Arc<Notes>,
+}
+
+/// What the bundle does not hold. It is never exported with the benchmark.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Notes {
+    /// By `Frame::video`. A step file may name videos that were never cut.
+    pub videos: BTreeMap<String, Video>,
+    pub frames: BTreeMap<String, FrameNote>,
+    pub manual: String,
+    pub outline: Outline,
+    /// Every image that was ever to be covered, and where. While a bundle holds one, covering is unfinished.
+    pub covers: BTreeMap<Sha256Hex, Vec<Rect>>,
+    /// True when labels changed after the questions were made.
+    pub is_stale: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Video {
+    /// The file's size, which tells two videos of one name apart. Zero until it is cut.
+    pub bytes: u64,
+    pub seconds: f64,
+    /// Laid over frames that are cut later, too.
+    pub covers: Vec<Rect>,
+    pub spans: Vec<Span>,
+    pub captions: Vec<Caption>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct FrameNote {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub flag: Option<Flag>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<Reason>,
+    /// What a person says the whole frame shows. It outranks any time range.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub structure: Option<String>,
+    /// Boxes with no class yet. They wait here, so that no question can be made from one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unnamed: Vec<Region>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    format: String,
+    version: u32,
+    notes: Arc<Notes>,
+}
+
+impl Notes {
+    pub fn key(bundle: &str) -> String {
+        format!("draft/{bundle}")
+    }
+
+    pub fn read(text: &str) -> Result<Arc<Self>, String> {
+        DRAFT.read::<File>(text).map(|file| file.notes).map_err(|error| error.to_string())
+    }
+}
+
+impl Draft {
+    pub fn new(id: &str, title: &str) -> Self {
+        let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
+        let bundle = Bundle { id: format!("built-{id}"), title: title.to_owned(), synonyms, ..Bundle::default() };
+        Self { bundle: Arc::new(bundle), notes: Arc::default() }
+    }
+
+    /// The bundles that were built here.
+    pub fn listed(library: &Library) -> impl Iterator<Item = &Arc<Bundle>> {
+        library.bundles.iter().filter(|bundle| library.documents.contains_key(&Notes::key(&bundle.id)))
+    }
+
+    /// The draft behind a bundle, if it was built here.
+    pub fn behind(library: &Library, id: &str) -> Option<Self> {
+        let notes = Notes::read(library.documents.get(&Notes::key(id))?).ok()?;
+        Some(Self { bundle: library.bundle(id)?.clone(), notes })
+    }
+
+    /// Writes what differs from `before`, or all of it.
+    pub fn store(&self, before: Option<&Self>, library: &mut Library) {
+        match library.bundles.iter_mut().find(|known| known.id == self.bundle.id) {
+            Some(known) => *known = self.bundle.clone(),
+            None => library.bundles.push(self.bundle.clone()),
+        }
+        if before.is_none_or(|before| !Arc::ptr_eq(&before.notes, &self.notes)) {
+            let file = File { format: DRAFT.name.to_owned(), version: DRAFT.version, notes: self.notes.clone() };
+            library.documents.insert(Notes::key(&self.bundle.id), to_json(&file).into());
+        }
+    }
+
+    pub fn remove(library: &mut Library, id: &str) {
+        library.bundles.retain(|bundle| bundle.id != id);
+        library.documents.remove(&Notes::key(id));
+    }
+
+    pub fn bundle_mut(&mut self) -> &mut Bundle {
+        Arc::make_mut(&mut self.bundle)
+    }
+
+    pub fn notes_mut(&mut self) -> &mut Notes {
+        Arc::make_mut(&mut self.notes)
+    }
+
+    pub fn video_mut(&mut self, name: &str) -> &mut Video {
+        self.notes_mut().videos.entry(name.to_owned()).or_default()
+    }
+
+    pub fn flag(&self, frame: &str) -> Option<Flag> {
+        self.notes.frames.get(frame)?.flag
+    }
+
+    pub fn left_out(&self, frame: &str) -> Option<Reason> {
+        self.notes.frames.get(frame)?.left_out
+    }
+
+    /// The video that a frame was cut from, and the second. An image has neither.
+    pub fn moment(&self, frame: &str) -> Option<(&str, u32)> {
+        let frame = self.bundle.frames.get(frame)?;
+        Some((frame.video.as_deref()?, frame.number?.try_into().ok()?))
+    }
+
+    /// A video's frames in order, each with its second.
+    pub fn frames_of<'a>(&'a self, video: &'a str) -> impl Iterator<Item = (&'a String, u32)> {
+        let own = self.bundle.frames.range(format!("{video}/")..format!("{video}0"));
+        own.filter_map(move |(name, _)| Some((name, self.moment(name).filter(|(own, _)| *own == video)?.1)))
+    }
+
+    /// The videos that frames were cut from.
+    pub fn cut_videos(&self) -> Vec<String> {
+        self.notes.videos.keys().filter(|name| self.frames_of(name).next().is_some()).cloned().collect()
+    }
+}

@@ -1,0 +1,115 @@
+//! Undo and redo, and keeping questions true to the labels that they were made from.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{Draft, Labels, Outline, Span};
+
+const UNDO_STEPS: usize = 200;
+
+/// The labels, ranges and steps that an edit replaced.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Patch {
+    labels: BTreeMap<String, Labels>,
+    spans: BTreeMap<String, Vec<Span>>,
+    outline: Option<Outline>,
+}
+
+fn differing<'a, T: PartialEq>(
+    before: &'a BTreeMap<String, T>,
+    after: &'a BTreeMap<String, T>,
+) -> impl Iterator<Item = &'a String> {
+    let changed = before.iter().filter(|(name, old)| after.get(*name) != Some(old)).map(|(name, _)| name);
+    changed.chain(after.keys().filter(|name| !before.contains_key(*name)))
+}
+
+impl Patch {
+    /// What leads back from `after` to `before`.
+    fn back(before: &Draft, after: &Draft) -> Self {
+        let (mut patch, mut frames) = (Self::default(), BTreeSet::new());
+        if !Arc::ptr_eq(&before.bundle, &after.bundle) {
+            frames.extend(differing(&before.bundle.frames, &after.bundle.frames));
+        }
+        if !Arc::ptr_eq(&before.notes, &after.notes) {
+            frames.extend(differing(&before.notes.frames, &after.notes.frames));
+            let spans = |draft: &Draft, name: &str| draft.notes.videos.get(name).map(|video| video.spans.clone());
+            for name in differing(&before.notes.videos, &after.notes.videos) {
+                let old = spans(before, name).unwrap_or_default();
+                if old != spans(after, name).unwrap_or_default() {
+                    patch.spans.insert(name.clone(), old);
+                }
+            }
+            patch.outline = Some(before.notes.outline.clone()).filter(|old| *old != after.notes.outline);
+        }
+        for name in frames {
+            let old = before.labels(name).filter(|old| after.labels(name).is_some_and(|new| new != *old));
+            patch.labels.extend(old.map(|old| (name.clone(), old)));
+        }
+        patch
+    }
+
+    fn apply(self, draft: &mut Draft) {
+        self.labels.into_iter().for_each(|(name, old)| draft.edit_labels(&name, |labels| *labels = old));
+        self.spans.into_iter().for_each(|(name, old)| draft.video_mut(&name).spans = old);
+        self.outline.into_iter().for_each(|old| draft.notes_mut().outline = old);
+    }
+}
+
+/// Makes an edit, and withdraws the questions of every frame whose labels it changed: their answers may be wrong now.
+fn change(draft: &mut Draft, edit: impl FnOnce(&mut Draft)) -> Patch {
+    let before = draft.clone();
+    edit(draft);
+    let patch = Patch::back(&before, draft);
+    let in_ranges = patch.spans.keys().flat_map(|video| before.frames_of(video)).map(|(name, _)| name);
+    let relabelled = in_ranges.filter(|name| before.structure(name) != draft.structure(name));
+    let touched: BTreeSet<&String> = relabelled.chain(patch.labels.keys()).collect();
+    if !touched.is_empty() {
+        draft.withdraw_questions(|frame| touched.contains(frame));
+    }
+    patch
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    done: Vec<Patch>,
+    undone: Vec<Patch>,
+}
+
+impl History {
+    /// With `continues`, an edit of the same frames joins the last one, as the steps of a held key do.
+    pub fn edit(&mut self, draft: &mut Draft, continues: bool, edit: impl FnOnce(&mut Draft)) {
+        let patch = change(draft, edit);
+        if patch == Patch::default() {
+            return;
+        }
+        self.undone.clear();
+        if !(continues && self.done.last().is_some_and(|last| last.labels.keys().eq(patch.labels.keys()))) {
+            self.done.push(patch);
+            self.done.drain(..self.done.len().saturating_sub(UNDO_STEPS));
+        }
+    }
+
+    pub fn can_undo(&self) -> bool {
+        !self.done.is_empty()
+    }
+
+    pub fn can_redo(&self) -> bool {
+        !self.undone.is_empty()
+    }
+
+    /// Returns the frame that changed, if it was only one, so that it can be shown.
+    pub fn undo(&mut self, draft: &mut Draft) -> Option<String> {
+        step(&mut self.done, &mut self.undone, draft)
+    }
+
+    pub fn redo(&mut self, draft: &mut Draft) -> Option<String> {
+        step(&mut self.undone, &mut self.done, draft)
+    }
+}
+
+fn step(from: &mut Vec<Patch>, to: &mut Vec<Patch>, draft: &mut Draft) -> Option<String> {
+    let patch = from.pop()?;
+    let frame = patch.labels.keys().next().filter(|_| patch.labels.len() == 1).cloned();
+    to.push(change(draft, |draft| patch.apply(draft)));
+    frame
+}

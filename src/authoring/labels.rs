@@ -1,0 +1,133 @@
+//! Everything that a person says about one frame, wherever it is kept.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Draft, FrameNote, Reason};
+use crate::bundle::{CheckAnswer, Rect, Region, RegionKind, RegionSource, Votes};
+use crate::import::endoscapes::kind_of;
+use crate::text::{fold, spoken};
+
+/// It holds no image, so undoing can never uncover one.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Labels {
+    /// A box that is not named yet has an empty class.
+    pub regions: Vec<Region>,
+    pub votes: BTreeMap<String, Votes>,
+    pub checks: BTreeMap<String, CheckAnswer>,
+    pub split: Option<String>,
+    pub structure: Option<String>,
+    pub left_out: Option<Reason>,
+}
+
+/// A typed name as a label: `Cystic  Duct` becomes `cystic_duct`.
+pub fn label_name(typed: &str) -> Option<String> {
+    Some(fold(&spoken(typed)).replace(' ', "_")).filter(|name| !name.is_empty())
+}
+
+impl Labels {
+    /// Returns the new box's id. The frame was evidently not complete before it.
+    pub fn add_box(&mut self, bounds: Rect) -> String {
+        let mut ids = (1..).map(|number: usize| format!("box{number}"));
+        let id = ids.find(|id| self.regions.iter().all(|region| region.id != *id)).unwrap_or_default();
+        self.set_complete(false);
+        self.regions.push(Region::new(&id, "", RegionKind::Anatomy, bounds, RegionSource::BoxList));
+        id
+    }
+
+    pub fn remove_box(&mut self, id: &str) {
+        self.regions.retain(|region| region.id != id);
+        self.set_complete(false);
+    }
+
+    pub fn edit_box(&mut self, id: &str, edit: impl FnOnce(&mut Region)) {
+        let Some(region) = self.regions.iter_mut().find(|region| region.id == id) else { return };
+        edit(region);
+        if region.kind == RegionKind::Anatomy {
+            (region.hand, region.action, region.target) = (None, None, None);
+        }
+        if region.class.is_empty() {
+            self.set_complete(false);
+        }
+    }
+
+    /// True when a person has said that everything in the frame has a box. Counts and positions need that.
+    pub fn is_complete(&self) -> bool {
+        !self.regions.is_empty() && self.regions.iter().all(|region| region.source == RegionSource::Scene)
+    }
+
+    pub fn can_be_complete(&self) -> bool {
+        !self.regions.is_empty() && self.regions.iter().all(|region| !region.class.is_empty())
+    }
+
+    pub fn set_complete(&mut self, is_complete: bool) {
+        let source = if is_complete && self.can_be_complete() { RegionSource::Scene } else { RegionSource::BoxList };
+        self.regions.iter_mut().for_each(|region| region.source = source);
+    }
+
+    pub fn raters(&self, criterion: &str) -> Vec<bool> {
+        match self.votes.get(criterion) {
+            Some(Votes::Raters(votes)) => votes.clone(),
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn edit_votes(&mut self, criterion: &str, edit: impl FnOnce(&mut Vec<bool>)) {
+        let mut votes = self.raters(criterion);
+        edit(&mut votes);
+        self.votes.remove(criterion);
+        self.votes.extend((!votes.is_empty()).then(|| (criterion.to_owned(), Votes::Raters(votes))));
+    }
+}
+
+impl Draft {
+    pub fn labels(&self, name: &str) -> Option<Labels> {
+        let (frame, note) = (self.bundle.frames.get(name)?, self.notes.frames.get(name).cloned().unwrap_or_default());
+        let mut regions = [frame.regions.clone(), note.unnamed].concat();
+        regions.sort_by(|a, b| (a.id.len(), &a.id).cmp(&(b.id.len(), &b.id)));
+        Some(Labels {
+            regions,
+            votes: frame.votes.clone(),
+            checks: frame.checks.clone(),
+            split: frame.split.clone(),
+            structure: note.structure,
+            left_out: note.left_out,
+        })
+    }
+
+    /// Touches the bundle and the notes only where they differ, so that a small edit is a small save.
+    pub fn edit_labels(&mut self, name: &str, edit: impl FnOnce(&mut Labels)) {
+        let Some((mut labels, old)) = self.labels(name).zip(self.bundle.frames.get(name)) else { return };
+        edit(&mut labels);
+        let Labels { regions, votes, checks, split, structure, left_out } = labels;
+        let (unnamed, regions): (Vec<Region>, Vec<Region>) = regions.into_iter().partition(|it| it.class.is_empty());
+        let size = old.image.as_ref().map(|image| [image.width, image.height]);
+        let labelled_size = old.labelled_size.or(size).filter(|_| !regions.is_empty());
+        let frame = crate::bundle::Frame { regions, votes, checks, split, labelled_size, ..old.clone() };
+        if frame != *old {
+            self.bundle_mut().frames.insert(name.to_owned(), frame);
+        }
+        self.set_note(name, FrameNote { flag: self.flag(name), left_out, structure, unnamed });
+    }
+
+    pub(super) fn set_note(&mut self, name: &str, note: FrameNote) {
+        let note = Some(note).filter(|note| *note != FrameNote::default());
+        if self.notes.frames.get(name) != note.as_ref() {
+            self.notes_mut().frames.remove(name);
+            self.notes_mut().frames.extend(note.map(|note| (name.to_owned(), note)));
+        }
+    }
+
+    /// Whether a class is an instrument: as it was last used here, or else by its name.
+    pub fn kind_of(&self, class: &str) -> Option<RegionKind> {
+        let mut regions = self.bundle.frames.values().flat_map(|frame| &frame.regions);
+        let known = regions.find(|region| region.class == class).map(|region| region.kind);
+        known.or(Some(kind_of(class)).filter(|kind| *kind == RegionKind::Tool))
+    }
+
+    /// The names in use, for the editor to suggest.
+    pub fn names_in_use(&self, name: impl Fn(&Region) -> Option<&String>) -> BTreeSet<String> {
+        let regions = self.bundle.frames.values().flat_map(|frame| &frame.regions);
+        regions.filter_map(name).collect::<BTreeSet<_>>().into_iter().map(|name| spoken(name)).collect()
+    }
+}
