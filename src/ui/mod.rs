@@ -1,6 +1,5 @@
 //! The pages. Every view is a function of the URL and the library.
 
-mod answers;
 mod app;
 #[allow(dead_code)]
 mod asking;

@@ -15,8 +15,7 @@ lazy!(reporting: Group = |name| match name {
 });
 
 lazy!(inspecting: Group = |name| match name {
-    "answers" => Some(answers::page()),
-    "inspect" => Some(inspect::page()),
+    "inspect" | "answers" | "choice-answers" => Some(inspect::page()),
     _ => None,
 });
 
@@ -52,7 +51,7 @@ lazy!(running: Group = |name| Some(match name {
 async fn group_of(name: &str) -> Result<Group, NotLoaded> {
     match name {
         "results" => reporting().await,
-        "answers" | "inspect" => inspecting().await,
+        "inspect" | "answers" | "choice-answers" => inspecting().await,
         "present" | "booth" | "share" | "open" => presenting().await,
         "build" | "mapping" => building().await,
         "quiz" | "exam" | "class" => practising().await,

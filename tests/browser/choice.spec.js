@@ -18,11 +18,12 @@ test("recorded replies give the paper's table, and each figure leads to its answ
 
   await link(page, "Confusions").click();
   await page.getByRole("row", { name: /^Scalp Dura Mater/ }).getByRole("link", { name: "8" }).click();
-  await expect(page.getByText("1 of 8 answers")).toBeVisible();
+  await page.locator(".tile").first().click();
+  await expect(page.getByText("1 of 8", { exact: true })).toBeVisible();
   await page.keyboard.press("ArrowRight");
   await page.reload();
-  await expect(page.getByText("2 of 8 answers")).toBeVisible();
-  await expect(page.getByLabel("This answer").locator(".chosen")).toContainText("Dura");
+  await expect(page.getByText("2 of 8", { exact: true })).toBeVisible();
+  await expect(page.getByLabel("This answer").locator("li.chosen")).toContainText("Dura");
   await expect(page.getByLabel("This answer").locator("mark")).toBeVisible();
 });
 

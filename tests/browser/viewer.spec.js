@@ -70,12 +70,13 @@ for (const backEnd of Object.keys(BACK_ENDS)) {
     await page.getByRole("button", { name: "Start the run" }).click();
     await page.getByRole("link", { name: "See the results", exact: true }).click();
     await page.getByRole("link", { name: "See the answers", exact: true }).click();
+    await page.locator(".tile").first().click();
     const sent = (kind) => server.calls.find((call) => call.text === kind && call.images.length > 0).images[0];
 
     const viewer = page.locator(".viewer");
     await expect(viewer).toHaveAttribute("data-backend", backEnd);
     await expectSamePixels(page, sent("box"));
-    await page.getByRole("button", { name: "Next" }).click();
+    await page.getByRole("button", { name: "Next", exact: true }).click();
     await expect(page.locator(".question").first()).toHaveText("arrow");
     const plain = await expectSamePixels(page, sent("arrow"));
 

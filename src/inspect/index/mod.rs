@@ -31,6 +31,14 @@ pub struct Source {
     pub bundle: Option<Arc<Bundle>>,
 }
 
+/// By address: a changed run or bundle is a new `Arc`.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.run, &other.run)
+            && self.bundle.as_ref().map(Arc::as_ptr) == other.bundle.as_ref().map(Arc::as_ptr)
+    }
+}
+
 /// The choices of a results page that decide what is scored, and how.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

@@ -7,7 +7,7 @@ use crate::bundle::{Bundle, Frame, Region, Votes, task};
 use crate::text::{capitalised, spoken};
 use crate::ui::app::{Shared, use_app};
 use crate::ui::route::Route;
-use crate::ui::widgets::{FrameView, PageHead, afresh, badge, checkbox, not_here, on_keys, overlay_for};
+use crate::ui::widgets::{FrameView, PageHead, afresh, badge, checkbox, not_here, on_steps, overlay_for};
 
 const LISTED_QUESTIONS: usize = 60;
 
@@ -26,13 +26,7 @@ pub fn page() -> AnyView {
             app.replace(app.here().with("name", name));
         }
     };
-    on_keys(move |key| {
-        [("ArrowLeft", -1), ("k", -1), ("ArrowRight", 1), ("j", 1)]
-            .iter()
-            .find(|(own, _)| *own == key)
-            .map(|(_, by)| step(*by))
-            .is_some()
-    });
+    on_steps(step);
 
     let picture = Signal::derive(move || {
         frame

@@ -20,6 +20,7 @@ use crate::bundle::{Bundle, set};
 use crate::cue::Unaskable;
 use crate::export::archive::Archive;
 use crate::export::file_stem;
+use crate::inspect::Notes;
 use crate::protocol::paired::Condition;
 use crate::protocol::subset::Subset;
 use crate::readiness::{Readiness, contents, remedy};
@@ -172,6 +173,10 @@ pub fn export(app: App, bundle: Shared<Bundle>) {
         let bundle = Draft::behind(&library, &bundle.id).map_or(bundle, |draft| Shared::new(draft.benchmark()));
         let runs: Vec<&Run> = library.runs_of(&bundle.id).map(|run| &**run).collect();
         let (mut archive, images) = Archive::of_bundle(&bundle, &runs).map_err(|error| error.to_string())?;
+        let notes = Notes::of(&library)?.filtered(|_, note| note.bundle.as_ref() == Some(&bundle.id));
+        if !notes.is_empty() {
+            archive.add(Notes::FILE_NAME, notes.write().as_bytes()).map_err(|error| error.to_string())?;
+        }
         for (done, hash) in images.iter().enumerate() {
             task.step(done, images.len(), "Adding images").await?;
             if let Some(bytes) = app.store().file(hash).await {

@@ -53,7 +53,7 @@ fn table(label: &'static str, columns: &'static [&'static str], rows: impl IntoV
 
 pub fn structures(sheet: &Sheet, mode: Mode) -> AnyView {
     let (scores, chance) = (sheet.by_structure(mode), sheet.chance(mode));
-    let link = |structure: &str| answers::route(sheet, mode).with("structure", structure).href();
+    let link = |structure: &str| answers(sheet, mode).with("answer", structure).href();
     // Most structures come from one or two videos, where a whisker would claim more than is known.
     let bars = scores.iter().take(CHARTED).map(|score| {
         let estimate = Estimate { interval: score.accuracy.trusted(), ..score.accuracy };
@@ -88,8 +88,7 @@ pub fn confusions(sheet: &Sheet, mode: Mode) -> AnyView {
         grouped(first.count),
         counted(first.of, "question")
     );
-    let link =
-        |shown: &str, chosen: &str| answers::route(sheet, mode).with("structure", shown).with("chosen", chosen).href();
+    let link = |shown: &str, chosen: &str| answers(sheet, mode).with("answer", shown).with("chosen", chosen).href();
     let bars = confusions.iter().take(CHARTED).map(|it| {
         let estimate = Estimate::bare(it.count as f64 / it.of as f64, it.of);
         (format!("{} → {}", it.shown, it.chosen), Bar { estimate, tick: None, link: Some(link(&it.shown, &it.chosen)) })
@@ -118,7 +117,7 @@ pub fn letters(sheet: &Sheet, mode: Mode) -> AnyView {
         "{} is favoured most: chosen in {chosen}% of readable replies, and right in {keyed}%.{doubt}",
         letter(most.letter)
     );
-    let link = |at: usize| answers::route(sheet, mode).with("letter", letter(at)).href();
+    let link = |at: usize| answers(sheet, mode).with("letter", letter(at)).href();
     let bars = shares.iter().map(|it| {
         (letter(it.letter).to_string(), Bar { estimate: it.chosen, tick: Some(it.keyed), link: Some(link(it.letter)) })
     });

@@ -1,6 +1,5 @@
-//! Choice questions: a benchmark's questions and audit, the question maker, runs, results and answers.
+//! Choice questions: a benchmark's questions and audit, the question maker, runs and results.
 
-mod answers;
 mod breakdown;
 mod maker;
 mod new_run;
@@ -10,19 +9,27 @@ mod results;
 use leptos::prelude::*;
 
 use super::app::Shared;
+use super::inspect::address;
 use super::route::Route;
 use super::widgets::afresh;
 use crate::bundle::{Bundle, RegionKind};
 use crate::practice::pool::may_have_questions;
+use crate::protocol::choice::Mode;
+use crate::score::choice::Sheet;
 
 /// The page of this name, if it is one of this module's.
 pub fn page(name: &str) -> Option<AnyView> {
     Some(match name {
         "choice-run" => new_run::page(),
         "choice-results" => results::page(),
-        "choice-answers" => answers::page(),
         _ => return None,
     })
+}
+
+/// The inspector on a run's answers in one mode, beside those of the report's other runs.
+fn answers(sheet: &Sheet, mode: Mode) -> Route {
+    let route = Route::current().carry(address::PAGE, &["runs"]);
+    route.with("run", &sheet.run.id).with("condition", mode.slug())
 }
 
 /// What the benchmark page offers for this kind of item: its header buttons.

@@ -102,7 +102,7 @@ fn headline(sheet: &Sheet, is_named: bool) -> AnyView {
     let first = headlines
         .next()
         .map(|first| view! { <h2>{format!("{name}{}.", first.claim)}</h2><p class="soft">{first.evidence}</p> });
-    let rest = headlines.map(|it| view! { <p class="small"><a href=answers::route(sheet, it.mode).href()>{it.claim}</a> ". " <span class="soft">{it.evidence}</span></p> });
+    let rest = headlines.map(|it| view! { <p class="small"><a href=answers(sheet, it.mode).href()>{it.claim}</a> ". " <span class="soft">{it.evidence}</span></p> });
     view! { <section class="choice-headline stack tight">{first}{rest.collect_view()}</section> }.into_any()
 }
 
@@ -142,7 +142,7 @@ fn overview(sheets: &[Sheet]) -> AnyView {
         let bar = sheet.accuracy(mode).map(|estimate| Bar {
             estimate,
             tick: sheet.chance(mode),
-            link: Some(answers::route(sheet, mode).href()),
+            link: Some(answers(sheet, mode).href()),
         });
         ChartRow { label: name(sheet, mode), bars: vec![bar] }
     });
@@ -154,7 +154,7 @@ fn overview(sheets: &[Sheet]) -> AnyView {
         tick_name: Some("Guessing".to_owned()),
     };
     let scores = entries().map(|(sheet, mode)| {
-        let cells = sheet.scores(mode).map(|score| estimate_cell(score, Unit::Percent, answers::route(sheet, mode).href()));
+        let cells = sheet.scores(mode).map(|score| estimate_cell(score, Unit::Percent, answers(sheet, mode).href()));
         view! { <tr><th scope="row">{name(sheet, mode)} " " {(sheets.len() > 1).then(|| run_badges(&sheet.run))}</th>{cells.into_iter().collect_view()}</tr> }
     });
     let random = sheets[0]
@@ -166,10 +166,7 @@ fn overview(sheets: &[Sheet]) -> AnyView {
         .collect();
     let tallies = entries().map(|(sheet, mode)| {
         let cell = |outcome: &Outcome| {
-            count_cell(
-                sheet.tally(mode).of(*outcome),
-                answers::route(sheet, mode).with("outcome", outcome.slug()).href(),
-            )
+            count_cell(sheet.tally(mode).of(*outcome), answers(sheet, mode).with("outcome", outcome.slug()).href())
         };
         view! { <tr><th scope="row">{name(sheet, mode)}</th>{outcomes.iter().map(cell).collect_view()}</tr> }
     });

@@ -12,6 +12,8 @@ mod rubric;
 
 use leptos::prelude::*;
 
+pub use self::parts::{answer_title, decimal, votes};
+pub use self::results::{Reasons, key as method_key};
 use super::app::Shared;
 use super::route::Route;
 use super::widgets::afresh;

@@ -14,6 +14,18 @@ mod shared;
 
 use leptos::prelude::*;
 
+pub use self::shared::pool_of;
+use super::app::App;
+use crate::bundle::Bundle;
+use crate::practice::{Mode, Question, Sitting};
+
+/// Starts a study session of these questions for the current learner.
+pub async fn study(app: App, bundle: &Bundle, questions: Vec<Question>) -> Result<(), String> {
+    let learner = learners::someone(app);
+    shared::begin(app, &learner, &Sitting::new(&learner.id, bundle, Mode::Study, questions, crate::browser::now()))
+        .await
+}
+
 /// The page of this name, if it is one of this module's.
 pub fn page(name: &str) -> Option<AnyView> {
     Some(match name {

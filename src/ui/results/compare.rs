@@ -10,8 +10,8 @@ use crate::score::paired::compare::Comparison;
 use crate::score::percent;
 use crate::score::significance::Pattern;
 use crate::text::counted;
-use crate::ui::answers::filter::Filter;
 use crate::ui::app::{Shared, use_app};
+use crate::ui::results::link::Filter;
 use crate::ui::widgets::{Empty, afresh, select};
 
 pub fn tab(board: Shared<Board>) -> AnyView {

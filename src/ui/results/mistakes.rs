@@ -11,8 +11,8 @@ use crate::score::paired::breakdown::{Confusion, MIN_PAIRS, gaps_by_answer, gaps
 use crate::score::paired::{Contrast, Group, Rule};
 use crate::score::significance::Difference;
 use crate::text::{counted, grouped, spoken};
-use crate::ui::answers::filter::{Filter, Reading};
 use crate::ui::app::{Shared, use_app};
+use crate::ui::results::link::{Filter, Reading};
 use crate::ui::widgets::{Table, afresh, bar_chart, select};
 
 const LARGEST: usize = 10;

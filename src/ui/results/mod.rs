@@ -3,6 +3,7 @@
 mod compare;
 mod differences;
 mod figures;
+mod link;
 mod mistakes;
 mod notices;
 pub mod scored;

@@ -20,8 +20,9 @@ use crate::score::paired::headline::Headline;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
 use crate::score::significance::Pattern;
 use crate::text::counted;
-use crate::ui::answers::filter::Filter;
 use crate::ui::app::{App, Shared};
+use crate::ui::inspect::address;
+use crate::ui::results::link::Filter;
 use crate::ui::route::Route;
 
 /// The parameters that decide what is scored, and how.
@@ -51,7 +52,7 @@ pub fn use_board(app: App) -> Memo<Shared<Board>> {
             runs.get().iter().map(|run| library.bundle_of(run).cloned().map(Shared)).collect::<Vec<_>>()
         })
     });
-    let route = Memo::new(move |_| app.route.with(|route| route.carry("answers", &SCOPE_PARAMS)));
+    let route = Memo::new(move |_| app.route.with(|route| route.carry(address::PAGE, &SCOPE_PARAMS)));
     let leading = Memo::new(move |_| {
         Sheet::shared_rule(&runs.get().iter().map(|run| Sheet::leading_rule(&run.0)).collect::<Vec<_>>())
     });
@@ -66,6 +67,7 @@ impl Board {
     fn new(runs: &[Shared<Run>], bundles: &[Option<Shared<Bundle>>], rule: Rule, route: Route) -> Self {
         let checks: Vec<Check> = route.list("without").iter().filter_map(|slug| Check::from_slug(slug)).collect();
         let uncommon = if runs.len() > 1 { uncommon(runs.iter().map(|run| &**run)) } else { HashSet::new() };
+        let board_rule = rule;
         let score = |(run, bundle): (&Shared<Run>, &Option<Shared<Bundle>>)| {
             let plan = run.paired()?;
             let mut left_out: HashSet<_> =
@@ -77,7 +79,7 @@ impl Board {
                 scope: scope.clone(),
                 wording: None,
                 fitted: None,
-                answers: route.clone().with("run", &run.id),
+                answers: route.clone().with("run", &run.id).with("rule", board_rule.slug()),
             };
             // A baseline answers with the labels themselves, so it needs no matcher or judge.
             let wording = beside(run, bundle.as_ref())
@@ -210,7 +212,7 @@ impl Scored {
 }
 
 /// Fitting takes a moment, and the answer changes only with the plan or the bundle.
-fn beside(run: &Run, bundle: Option<&Shared<Bundle>>) -> Option<(Arc<Run>, Fitted)> {
+pub fn beside(run: &Run, bundle: Option<&Shared<Bundle>>) -> Option<(Arc<Run>, Fitted)> {
     type Kept = (Weak<Plan>, Weak<Bundle>, Option<(Arc<Run>, Fitted)>);
     const MOST_KEPT: usize = 8;
     thread_local! {

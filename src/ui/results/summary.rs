@@ -16,8 +16,8 @@ use crate::score::paired::headline::{Headline, headlines};
 use crate::score::paired::{Group, Rule};
 use crate::score::{Outcome, Tally};
 use crate::text::grouped;
-use crate::ui::answers::filter::Filter;
 use crate::ui::app::Shared;
+use crate::ui::results::link::Filter;
 use crate::ui::widgets::{Table, afresh, bar_chart, count_cell, run_badges};
 
 pub fn tab(board: &Shared<Board>) -> AnyView {

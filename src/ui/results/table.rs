@@ -6,8 +6,8 @@ use super::scored::{Board, Scored};
 use crate::protocol::paired::Condition;
 use crate::score::classes::Average;
 use crate::score::paired::{Contrast, Group, Rule, Slice};
-use crate::ui::answers::filter::Filter;
 use crate::ui::app::use_app;
+use crate::ui::results::link::Filter;
 use crate::ui::widgets::{Segments, Table, Unit, count_cell, estimate_cell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

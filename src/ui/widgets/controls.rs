@@ -176,8 +176,12 @@ pub fn on_keys(handle: impl Fn(&str) -> bool + 'static) {
         move |event| {
             let Some(event) = event.dyn_ref::<KeyboardEvent>() else { return };
             let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
-            let is_typing =
-                target.is_some_and(|target| target.closest("input, textarea, select, dialog").ok().flatten().is_some());
+            // A checkbox has no use for any key but the space bar.
+            let fields = match event.key().as_str() {
+                " " => "input, textarea, select, dialog",
+                _ => "input:not([type=checkbox]), textarea, select, dialog",
+            };
+            let is_typing = target.is_some_and(|target| target.closest(fields).ok().flatten().is_some());
             let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented());
             if is_plain && !is_typing && handle(&event.key()) {
                 event.prevent_default();

@@ -10,6 +10,35 @@ use crate::ui::route::Route;
 /// Parameters that a new filter or selection makes stale.
 pub const SELECTION_PARAMS: &[&str] = &["at", "page", "view"];
 
+/// Calls `step` with −1 for the left arrow or K, and with 1 for the right arrow or J, while the calling view lives.
+pub fn on_steps(step: impl Fn(isize) + 'static) {
+    on_keys(move |key| {
+        match key {
+            "ArrowLeft" | "k" => step(-1),
+            "ArrowRight" | "j" => step(1),
+            _ => return false,
+        }
+        true
+    });
+}
+
+/// Previous, the place in a list, and next. `place` counts from 0, and is `None` for an item that is not listed.
+pub fn stepper(place: Signal<Option<usize>>, total: Signal<usize>, step: impl Fn(isize) + Copy + 'static) -> AnyView {
+    let text = move || {
+        place
+            .get()
+            .map_or("Not in this list".to_owned(), |at| format!("{} of {}", grouped(at + 1), grouped(total.get())))
+    };
+    view! {
+        <div class="row spread nowrap">
+            <button disabled=move || place.get() == Some(0) title="Left arrow, or K" on:click=move |_| step(-1)>"Previous"</button>
+            <span class="soft small" role="status">{text}</span>
+            <button disabled=move || place.get().map(|at| at + 1) == Some(total.get()) title="Right arrow, or J" on:click=move |_| step(1)>"Next"</button>
+        </div>
+    }
+    .into_any()
+}
+
 /// Items are numbers that the caller gives meaning to. `at` holds the selected one, and `page` selects a page's first.
 #[derive(Clone, Copy)]
 pub struct Cursor {
@@ -37,13 +66,7 @@ impl Cursor {
             place.get().map(|place| place / PAGE_SIZE).or(previous.copied()).unwrap_or(0)
         });
         let cursor = Self { app, items, selected, place, page };
-        on_keys(move |key| {
-            [("ArrowLeft", -1), ("k", -1), ("ArrowRight", 1), ("j", 1)]
-                .iter()
-                .find(|(own, _)| *own == key)
-                .map(|(_, by)| cursor.step(*by))
-                .is_some()
-        });
+        on_steps(move |by| cursor.step(by));
         cursor
     }
 
@@ -65,20 +88,7 @@ impl Cursor {
 
     /// Previous, the place in the list, and next.
     pub fn stepper(self) -> AnyView {
-        let place = move || {
-            self.place.get().map_or("No longer in this list".to_owned(), |place| {
-                format!("{} of {}", grouped(place + 1), grouped(self.items.read().len()))
-            })
-        };
-        let is_last = move || self.place.get().map(|place| place + 1) == Some(self.items.read().len());
-        view! {
-            <div class="row spread nowrap">
-                <button disabled=move || self.place.get() == Some(0) title="Left arrow, or K" on:click=move |_| self.step(-1)>"Previous"</button>
-                <span class="soft small" role="status">{place}</span>
-                <button disabled=is_last title="Right arrow, or J" on:click=move |_| self.step(1)>"Next"</button>
-            </div>
-        }
-        .into_any()
+        stepper(self.place.into(), Signal::derive(move || self.items.read().len()), move |by| self.step(by))
     }
 
     /// The count, the current page's tiles and the pager. `tile` gives the inside of one.

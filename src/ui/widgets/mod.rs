@@ -12,7 +12,7 @@ pub use chart::{Figure, bar_chart};
 pub use controls::{
     ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, checkbox, number_field, on_keys, select,
 };
-pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu};
+pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu, on_steps, stepper};
 pub use frames::{FrameView, Thumb, overlay_for};
 pub use labels::{
     Unit, badge, changed_words, count_cell, credits, estimate_cell, marked_text, outcome_badge, outcome_dot,

@@ -6,12 +6,15 @@ use super::calls::{Said, calls};
 use super::{FRAME_PARAMS, Lens, criteria_head, entrant_cell, method_select};
 use crate::bundle::CheckAnswer;
 use crate::export::cvs::figures::{colour_of, criterion_name};
+use crate::inspect::ItemId;
 use crate::protocol::cvs::reading::{Answered, OwnQuestion};
 use crate::protocol::cvs::{Check, Criterion};
 use crate::score::cvs::{Entrant, Target};
-use crate::text::grouped;
 use crate::ui::cvs::parts::{answer_title, caution, decimal, picture, votes};
-use crate::ui::widgets::{FrameView, Segments, Table, afresh, badge, name_tab, not_here, on_keys, run_badges};
+use crate::ui::inspect::address;
+use crate::ui::widgets::{
+    FrameView, Segments, Table, afresh, badge, name_tab, not_here, on_steps, run_badges, stepper,
+};
 
 pub fn view(lens: Lens) -> AnyView {
     let (app, named, repeat) = (lens.app, lens.app.param("frame"), lens.app.param("repeat"));
@@ -30,20 +33,17 @@ pub fn view(lens: Lens) -> AnyView {
     });
     let listed = Memo::new(move |_| filter.read().cases(&lens.board(), &lens.entrant()));
     let place = Memo::new(move |_| listed.read().iter().position(|&at| at == case.get()));
-    let beside = move |step: isize| {
-        let at = *listed.read().get(place.get()?.checked_add_signed(step)?)?;
-        Some(app.route.get().without(FRAME_PARAMS).with("frame", &lens.board().cases[at].frame.name))
+    let step = move |by: isize| {
+        let to = place.get_untracked().map_or(Some(0), |place| place.checked_add_signed(by));
+        if let Some(at) = to.and_then(|to| listed.read_untracked().get(to).copied()) {
+            app.replace(app.here().without(FRAME_PARAMS).with("frame", &lens.board().cases[at].frame.name));
+        }
     };
-    on_keys(move |key| {
-        ["ArrowLeft", "ArrowRight"]
-            .iter()
-            .position(|arrow| *arrow == key)
-            .and_then(|at| beside([-1, 1][at]))
-            .map(|route| app.replace(route))
-            .is_some()
-    });
-    let step = move |title: &'static str, step: isize| {
-        view! { <button disabled=move || beside(step).is_none() on:click=move |_| _ = beside(step).map(|route| app.replace(route))>{title}</button> }
+    on_steps(step);
+    let inspected = move || {
+        let (board, entrant) = (lens.board(), lens.entrant());
+        let id = ItemId::of_frame(&board.entrants[0].judgements.run, &board.cases[case.get()].frame.name);
+        address::item(lens.frames(&entrant, lens.target.get()), &id).href()
     };
     let title = Memo::new(move |_| format!("Frame {}", lens.board().cases[case.get()].frame.id));
     Effect::new(move || name_tab(&title.get()));
@@ -60,11 +60,8 @@ pub fn view(lens: Lens) -> AnyView {
                 <h1>{title}</h1>
                 <div class="row">
                     {move || run_badges(&lens.entrant().judgements.run)}
-                    <div class="row nowrap">
-                        {step("Previous", -1)}
-                        <span class="soft">{move || place.get().map(|at| format!("{} of {}", grouped(at + 1), grouped(listed.read().len())))}</span>
-                        {step("Next", 1)}
-                    </div>
+                    <a class="button" href=inspected>"Open in the inspector"</a>
+                    {stepper(place.into(), Signal::derive(move || listed.read().len()), step)}
                 </div>
             </div>
         </div>

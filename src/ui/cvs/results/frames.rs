@@ -14,10 +14,19 @@ pub fn tab(lens: Lens) -> AnyView {
     let (app, filter, page) = (lens.app, Memo::new(move |_| lens.filter()), lens.app.param("page"));
     let shows = Show::ALL.iter().map(|show| (show.slug().to_owned(), show.title().to_owned())).collect();
     let show = Signal::derive(move || filter.read().show.slug().to_owned());
+    let inspected = move || {
+        let (frames, route) = (lens.frames(&lens.entrant(), lens.target.get()), app.route.get());
+        ["show", "check", "said", "video"]
+            .iter()
+            .filter(|name| route.has(name))
+            .fold(frames, |frames, name| frames.with_option(name, route.get(name)))
+            .href()
+    };
     view! {
         <div class="row end">
             {select("Show", shows, show, move |show| app.go(app.here().without(&["page"]).with("show", show)))}
             <Segments label="Criterion" param="of" options=lens.target_options("All together") current=lens.target_id() resets=&["page"] />
+            <a class="button" href=inspected>"Open in the inspector"</a>
         </div>
         {afresh(move || (filter.get(), page.get()), move |(filter, page)| list(lens, &filter, page.and_then(|page| page.parse().ok()).unwrap_or(1)))}
     }

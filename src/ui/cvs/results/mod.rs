@@ -12,11 +12,12 @@ mod weights;
 
 use leptos::prelude::*;
 
-use super::RESULTS;
+pub use self::calls::Said as Reasons;
 use crate::protocol::cvs::LabelRule;
 use crate::score::cvs::filter::{Filter, Said, Show};
 use crate::score::cvs::{Board, Entrant, Judgements, THRESHOLD, Target};
 use crate::ui::app::{App, Shared, use_app};
+use crate::ui::inspect::address;
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, afresh, badge, not_here, select};
 
@@ -33,7 +34,7 @@ struct Lens {
 }
 
 /// Names an entrant in URLs.
-fn key(entrant: &Entrant) -> String {
+pub fn key(entrant: &Entrant) -> String {
     format!("{}.{}", entrant.judgements.run.id, entrant.method.slug())
 }
 
@@ -81,8 +82,9 @@ impl Lens {
 
     /// The frames behind one of an entrant's figures.
     fn frames(self, entrant: &Entrant, target: Target) -> Route {
-        let route = self.app.route.get().carry(RESULTS, &["runs", "labels", "threshold"]);
-        route.with("tab", "frames").with("method", key(entrant)).with("of", self.board().target_id(target))
+        let route = self.app.route.get().carry(address::PAGE, &["runs", "labels", "threshold"]);
+        let method = route.with("run", &entrant.judgements.run.id).with("condition", entrant.method.slug());
+        method.with("of", self.board().target_id(target)).with("show", Show::Common.slug())
     }
 
     /// Values and titles for choosing a criterion, or all of them under this title.

@@ -4,8 +4,10 @@ use leptos::prelude::*;
 
 use super::Lens;
 use crate::export::cvs::figures::Timeline;
+use crate::inspect::Order;
+use crate::score::cvs::Target;
 use crate::text::counted;
-use crate::ui::widgets::{Empty, Figure, afresh, on_keys, select};
+use crate::ui::widgets::{Empty, Figure, afresh, on_steps, select, stepper};
 
 pub fn tab(lens: Lens) -> AnyView {
     let (app, board, named) = (lens.app, lens.board(), lens.app.param("video"));
@@ -22,19 +24,14 @@ pub fn tab(lens: Lens) -> AnyView {
         videos.read_value().iter().position(|video| named.read().as_ref() == Some(video)).unwrap_or(0)
     });
     let video = Memo::new(move |_| videos.read_value()[at.get()].clone());
-    let beside = move |step: isize| {
-        Some(app.route.get().with("video", videos.read_value().get(at.get().checked_add_signed(step)?)?))
+    let step = move |by: isize| {
+        let to = at.get_untracked().checked_add_signed(by).and_then(|to| videos.read_value().get(to).cloned());
+        to.into_iter().for_each(|video| app.replace(app.here().with("video", video)));
     };
-    on_keys(move |key| {
-        ["ArrowLeft", "ArrowRight"]
-            .iter()
-            .position(|arrow| *arrow == key)
-            .and_then(|at| beside([-1, 1][at]))
-            .map(|route| app.replace(route))
-            .is_some()
-    });
-    let step = move |title: &'static str, step: isize| {
-        view! { <a class="button" role="link" href=move || beside(step).map(|route| route.href()) aria-disabled=move || beside(step).is_none().then_some("true")>{title}</a> }
+    on_steps(step);
+    let inspected = move || {
+        let frames = lens.frames(&lens.entrant(), Target::All).without(&["show"]);
+        frames.with("video", video.get()).with("sort", Order::Video.slug()).href()
     };
     let figure = move |video: String| {
         let link = |frame: &str| app.here().with("video", &video).with("frame", frame).href();
@@ -45,8 +42,8 @@ pub fn tab(lens: Lens) -> AnyView {
     view! {
         <div class="row end">
             {select("Video", options, video, move |video| app.go(app.here().with("video", video)))}
-            {step("Previous", -1)} {step("Next", 1)}
-            <a class="button" href=move || app.route.get().with("tab", "frames").with("video", video.get()).href()>"List its frames"</a>
+            {stepper(Signal::derive(move || Some(at.get())), videos.read_value().len().into(), step)}
+            <a class="button" href=inspected>"Inspect its frames"</a>
         </div>
         {afresh(move || video.get(), figure)}
     }

@@ -1,0 +1,197 @@
+//! The views, the filters with their live counts, and the filters that are set.
+
+use leptos::prelude::*;
+
+use super::{Inspector, address};
+use crate::inspect::{Count, Facet, MOST_VALUES, Marks, View};
+use crate::score::cvs::{THRESHOLD, Target};
+use crate::score::paired::Rule;
+use crate::text::grouped;
+use crate::ui::widgets::{afresh, badge, select};
+
+pub const SEARCH: &str = "inspect-search";
+/// A facet shows this many values, and offers the rest in a menu.
+const SHOWN: usize = 5;
+const LISTED: [Facet; 13] = [
+    Facet::Run,
+    Facet::Condition,
+    Facet::Outcome,
+    Facet::Tag,
+    Facet::Task,
+    Facet::Cue,
+    Facet::Reworded,
+    Facet::Check,
+    Facet::Reference,
+    Facet::Read,
+    Facet::Letter,
+    Facet::Removed,
+    Facet::Video,
+];
+const SCOPES: [(&[&str], &str); 3] =
+    [(&["without"], "Flagged pairs left out"), (&["common"], "Shared pairs only"), (&["unruled"], "Overrides ignored")];
+
+fn counts(inspector: Inspector, facet: Facet) -> Memo<Vec<Count>> {
+    Memo::new(move |_| inspector.listed.get().listing.counts.get(&facet).cloned().unwrap_or_default())
+}
+
+/// A link that sets a filter, or lifts it if it is set. `share` is the length of its bar.
+fn choice(inspector: Inspector, facet: Facet, count: &Count, share: f64) -> impl IntoView + use<> {
+    let is_set = inspector.query.read().get(facet) == Some(&count.value);
+    let value = (!is_set).then(|| count.value.clone());
+    let href = move || address::filtered(inspector.app.route.get(), facet, value.as_deref()).href();
+    view! {
+        <a href=href aria-current=is_set.then_some("true") class:none=count.items == 0 style:background-size=format!("{:.1}% 100%", share * 100.0)>
+            <span class="clip">{count.title.to_string()}</span>" "<b>{grouped(count.items)}</b>
+        </a>
+    }
+}
+
+pub fn views(inspector: Inspector) -> AnyView {
+    let counts = counts(inspector, Facet::View);
+    let links = move || counts.read().iter().map(|count| choice(inspector, Facet::View, count, 0.0)).collect_view();
+    view! { <nav class="inspect-views" aria-label="Views">{links}</nav> }.into_any()
+}
+
+fn section(inspector: Inspector, facet: Facet) -> AnyView {
+    let (app, counts) = (inspector.app, counts(inspector, facet));
+    let parts = Memo::new(move |_| {
+        let (counts, query) = (counts.get(), inspector.query.get());
+        let is_set = |count: &Count| query.get(facet) == Some(&count.value);
+        let shown = match facet {
+            Facet::Check => 0,
+            _ if counts.len() <= 2 * SHOWN => 2 * SHOWN,
+            _ => SHOWN,
+        };
+        let kept = counts.into_iter().filter(|count| count.items > 0 || is_set(count) || facet <= Facet::Cue);
+        let (first, rest): (Vec<_>, Vec<_>) = kept.enumerate().partition(|(at, count)| *at < shown || is_set(count));
+        [first, rest].map(|part| part.into_iter().map(|(_, count)| count).collect::<Vec<_>>())
+    });
+    let links = move || {
+        let [first, _] = &*parts.read();
+        let most = first.iter().map(|count| count.items).max().unwrap_or(0).max(1) as f64;
+        first.iter().map(|count| choice(inspector, facet, count, count.items as f64 / most)).collect_view()
+    };
+    let options = move || {
+        let [_, rest] = &*parts.read();
+        let title = match rest.len() {
+            _ if facet == Facet::Check => "Choose a check…".to_owned(),
+            _ if counts.read().len() >= MOST_VALUES => "More of the commonest…".to_owned(),
+            more => format!("{more} more…"),
+        };
+        let rest =
+            rest.iter().map(|count| (count.value.to_string(), format!("{} ({})", count.title, grouped(count.items))));
+        std::iter::once((String::new(), title))
+            .chain(rest)
+            .map(|(value, title)| view! { <option value=value>{title}</option> })
+            .collect_view()
+    };
+    let choose = move |event: web_sys::Event| {
+        let menu = event_target::<web_sys::HtmlSelectElement>(&event);
+        app.go(address::filtered(app.here(), facet, Some(&menu.value())));
+        menu.set_selected_index(0);
+    };
+    let fewest = if matches!(facet, Facet::Tag | Facet::Reworded) { 1 } else { 2 };
+    let is_idle = move || counts.read().len() < fewest || parts.read().iter().all(Vec::is_empty);
+    view! {
+        <div class="inspect-facet" role="group" aria-label=facet.title() hidden=is_idle>
+            <h2>{facet.title()}</h2>
+            {links}
+            <select aria-label=format!("More: {}", facet.title()) hidden=move || parts.read()[1].is_empty() on:change=choose>{options}</select>
+        </div>
+    }
+    .into_any()
+}
+
+fn search(inspector: Inspector, facet: Facet, label: &'static str) -> AnyView {
+    let app = inspector.app;
+    let typed = move |event: web_sys::Event| {
+        app.replace(address::filtered(
+            app.here(),
+            facet,
+            Some(&*event_target_value(&event)).filter(|text| !text.is_empty()),
+        ));
+    };
+    let text = move || inspector.query.read().get(facet).unwrap_or_default().to_owned();
+    let id = (facet == Facet::Reply).then_some(SEARCH);
+    view! { <input type="search" id=id aria-label=label placeholder=label prop:value=text on:input=typed on:keydown=super::notes::leave_on_escape /> }.into_any()
+}
+
+/// What right and wrong mean here.
+fn marking(inspector: Inspector) -> Option<AnyView> {
+    let (app, index) = (inspector.app, inspector.index.get());
+    let menu = |label, name: &'static str, options, current: &str| {
+        select(label, options, current.to_owned(), move |value| app.go(app.here().with(name, value)))
+    };
+    match &index.marks {
+        Marks::Paired { rule, .. } => {
+            let is_judged = index.sources.iter().any(|source| source.run.is_judged());
+            let rules = Rule::ALL.into_iter().filter(|own| *own != Rule::Judge || is_judged || own == rule);
+            let options = rules.map(|rule| (rule.slug().to_owned(), rule.title().to_owned())).collect();
+            Some(menu("Marked by", "rule", options, rule.slug()))
+        }
+        Marks::Cvs { board, target, .. } => {
+            let option = |target: Target| {
+                let id = board.target_id(target).to_owned();
+                (id.clone(), if target == Target::All { "All criteria together".to_owned() } else { id })
+            };
+            Some(menu("Verdict on", "of", board.targets().map(option).collect(), board.target_id(*target)))
+        }
+        Marks::Choice(_) => None,
+    }
+}
+
+/// True when the screen is wide enough for the filters to stand beside the list.
+pub fn is_beside() -> bool {
+    window().match_media("(min-width: 56rem)").ok().flatten().is_some_and(|query| query.matches())
+}
+
+pub fn panel(inspector: Inspector) -> AnyView {
+    view! {
+        <details class="inspect-filters" open=is_beside()>
+            <summary>"Filters"</summary>
+            <div class="stack">
+                {search(inspector, Facet::Reply, "Search the replies")}
+                {search(inspector, Facet::Question, "Search questions and frames")}
+                {afresh(move || inspector.index.get(), move |_| marking(inspector))}
+                {LISTED.into_iter().map(|facet| section(inspector, facet)).collect_view()}
+            </div>
+        </details>
+    }
+    .into_any()
+}
+
+/// The filters that are set, each with a way to lift it, and whatever else narrows the answers.
+pub fn chips(inspector: Inspector) -> AnyView {
+    let app = inspector.app;
+    let chip = move |title: String, lifted: &'static [&'static str]| {
+        let label = format!("Remove the filter: {title}");
+        view! { <span class="chip"><span class="clip">{title}</span><a class="remove" href=move || address::list(app.route.get()).without(lifted).href() aria-label=label>"×"</a></span> }.into_any()
+    };
+    let scope = Memo::new(move |_| app.route.read().carry("", &["without", "common", "unruled"]));
+    let chips = move || {
+        let (index, query, scope) = (inspector.index.get(), inspector.query.get(), scope.get());
+        let is_told = |facet: Facet, value: &str| {
+            facet == Facet::Run && matches!(&index.sources[..], [only] if only.run.id == value)
+        };
+        let mut chips: Vec<AnyView> = (query.iter().filter(|(facet, value)| !is_told(*facet, value)))
+            .map(|(facet, value)| chip(index.filter_title(&query, facet, value), facet.params()))
+            .collect();
+        let has_several = chips.len() > 1;
+        chips.extend(
+            SCOPES.iter().filter(|(name, _)| scope.has(name[0])).map(|(name, title)| chip(title.to_string(), name)),
+        );
+        if let Marks::Cvs { threshold, .. } = index.marks
+            && threshold != THRESHOLD
+        {
+            chips.push(badge(format!("Threshold {threshold}: tuned on the evaluated frames"), "caution"));
+        }
+        let clear = move || address::without(app.route.get(), |_| true).href();
+        let about = query.get(Facet::View).and_then(View::from_slug).map(View::description);
+        view! {
+            {chips}
+            {has_several.then(|| view! { <a class="small" href=clear>"Clear the filters"</a> })}
+            {about.map(|about| view! { <span class="soft small">{about}</span> })}
+        }
+    };
+    view! { <div class="row inspect-chips">{chips}</div> }.into_any()
+}

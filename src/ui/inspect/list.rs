@@ -1,0 +1,264 @@
+//! The listed items, as a grid of frames or a table of answers, with the filters around them.
+
+use leptos::html::A;
+use leptos::prelude::*;
+
+use super::window::{Shape, Window};
+use super::{Focus, Inspector, actions, address, filters, focus_field, help, slices};
+use crate::inspect::{Answer, Facet, Index, Order};
+use crate::text::counted;
+use crate::ui::app::Shared;
+use crate::ui::results::run_chips;
+use crate::ui::widgets::{Empty, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, select};
+
+/// With more answers than this, a tile counts them.
+const MOST_DOTS: usize = 5;
+const LAYOUTS: [(&str, &str); 3] = [("grid", "Grid"), ("table", "Table"), ("slices", "Where it fails")];
+
+/// These lengths are also in `inspect.css`.
+fn grid_shape(width: f64) -> Shape {
+    const GAP: f64 = 12.0;
+    const CAPTION: f64 = 96.0;
+    let columns = ((width + GAP) / (if width > 1300.0 { 260.0 } else { 220.0 } + GAP)).floor().max(2.0);
+    let tile = (width - GAP * (columns - 1.0)) / columns;
+    Shape { columns: columns as usize, row_height: (tile * 480.0 / 854.0).max(0.0).round() + CAPTION }
+}
+
+fn table_shape(_: f64) -> Shape {
+    Shape { columns: 1, row_height: 62.0 }
+}
+
+/// The filters stay in sight far down a list, and a new list is read from its start. On a phone they are above it.
+fn window_to_top() {
+    if filters::is_beside() {
+        window().scroll_to_with_x_and_y(0.0, 0.0);
+    }
+}
+
+pub fn view(inspector: Inspector) -> AnyView {
+    let (app, named, sort) = (inspector.app, inspector.app.param("as"), inspector.app.param("sort"));
+    let layout = Memo::new(move |_| {
+        named.get().filter(|name| LAYOUTS.iter().any(|it| it.0 == name)).unwrap_or("grid".to_owned())
+    });
+    let total = Memo::new(move |_| inspector.listed.get().listing.items.len());
+    let runs = app.runs_in("runs");
+    name_tab("Inspector");
+    Effect::watch(move || inspector.query.track(), |_, _, _| window_to_top(), false);
+    on_keys(move |key| {
+        let field = [("/", filters::SEARCH), ("t", actions::TAG_FIELD)].into_iter().find(|(own, _)| *own == key);
+        field.map(|(_, id)| focus_field(id)).is_some()
+    });
+    let body = move |(layout, is_empty): (String, bool)| match layout.as_str() {
+        "slices" => slices::view(inspector),
+        _ if is_empty => {
+            let clear = move || address::without(app.route.get(), |_| true).href();
+            view! { <Empty title="No answer passes these filters">"Loosen one of them, or " <a href=clear>"clear them all"</a> "."</Empty> }.into_any()
+        }
+        "table" => table(inspector, Window::new(total.into(), table_shape)),
+        _ => grid(inspector, Window::new(total.into(), grid_shape)),
+    };
+    let shown = Memo::new(move |_| (layout.get(), total.get() == 0));
+    let orders = Order::ALL.map(|order| (order.slug().to_owned(), order.title().to_owned())).to_vec();
+    let order = Signal::derive(move || sort.get().unwrap_or(Order::default().slug().to_owned()));
+    view! {
+        <div class="page-head">
+            <a class="back" href=move || inspector.results().href()>"Results"</a>
+            <div class="row"><h1>"Inspector"</h1><div class="grow">{afresh(move || runs.get(), move |runs| run_chips(app, &runs))}</div>{help::button()}</div>
+        </div>
+        {filters::views(inspector)}
+        <div class="inspect-columns">
+            {filters::panel(inspector)}
+            <div class="stack">
+                <div class="row inspect-toolbar">
+                    <h2 class="list-count" aria-live="polite">{move || counted(total.get(), inspector.index.get().noun())}</h2>
+                    <Segments label="Layout" param="as" options=LAYOUTS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=layout />
+                    <div hidden=move || layout.get() == "slices">{select("Order", orders, order, move |slug| app.go(address::list(app.here()).with("sort", slug)))}</div>
+                </div>
+                {filters::chips(inspector)}
+                <div hidden=move || layout.get() == "slices" || total.get() == 0>{actions::bar(inspector)}</div>
+                {afresh(move || shown.get(), body)}
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+/// Draws the items in sight, and lets the keys move among them. `draw` gets the link that opens its item.
+fn rows(inspector: Inspector, window: Window, draw: fn(Inspector, Focus, Opener) -> AnyView) -> AnyView {
+    // Set when the keys move, so that Enter opens the item that they came to.
+    let wants_focus = StoredValue::new(true);
+    let step = move |by: isize| {
+        wants_focus.set_value(true);
+        inspector.step(by);
+    };
+    on_steps(step);
+    on_keys(move |key| {
+        let row = window.shape.get_untracked().columns as isize;
+        match key {
+            "ArrowUp" | "ArrowDown" if inspector.place.get_untracked().is_ok() => {
+                step(if key == "ArrowUp" { -row } else { row })
+            }
+            _ => {
+                wants_focus.update_value(|wants| *wants |= key == "f");
+                return inspector.on_key(key);
+            }
+        }
+        true
+    });
+    let is_laid_out = Memo::new(move |_| !window.places.get().is_empty());
+    Effect::new(move || {
+        if let Some(place) = inspector.place.get().ok().filter(|_| is_laid_out.get() && wants_focus.get_value()) {
+            request_animation_frame(move || _ = window.places.try_get_untracked().map(|_| window.reveal(place)));
+        }
+    });
+    let each = move || {
+        let listed = inspector.listed.get();
+        let items = listed.listing.items.get(window.places.get()).unwrap_or_default();
+        items.iter().map(|&item| Focus { index: listed.index.clone(), item }).collect::<Vec<_>>()
+    };
+    let key = |focus: &Focus| (std::sync::Arc::as_ptr(&focus.index.0) as usize, focus.item);
+    view! { <For each=each key=key children=move |focus| draw(inspector, focus.clone(), Opener { inspector, focus, wants_focus }) /> }.into_any()
+}
+
+struct Opener {
+    inspector: Inspector,
+    focus: Focus,
+    wants_focus: StoredValue<bool>,
+}
+
+impl Opener {
+    fn around(self, class: &'static str, content: AnyView) -> AnyView {
+        let Self { inspector, focus, wants_focus } = self;
+        let (app, id, element) = (inspector.app, StoredValue::new(focus.item().id.clone()), NodeRef::<A>::new());
+        let is_current = Memo::new(move |_| inspector.focus.read().as_ref() == Some(&focus));
+        Effect::new(move || {
+            if let Some(link) = element.get().filter(|_| is_current.get() && wants_focus.get_value()) {
+                wants_focus.set_value(false);
+                _ = link.focus();
+            }
+        });
+        let href = move || address::item(app.route.get(), &id.read_value()).href();
+        // Going back then finds the list where it was.
+        let mark = move |_| app.replace(app.here().with("at", id.get_value()));
+        view! { <a class=class href=href node_ref=element aria-current=move || is_current.get().then_some("true") on:click=mark>{content}</a> }.into_any()
+    }
+}
+
+/// The box that selects an item, and its star and tags.
+fn marks(inspector: Inspector, focus: &Focus) -> AnyView {
+    let id = StoredValue::new(focus.item().id.clone());
+    let tags = move || {
+        let note = inspector.notes.get().get(&id.read_value()).cloned()?;
+        let tags = note.tags.iter().map(|tag| if tag == crate::inspect::STARRED { "★" } else { tag });
+        Some(
+            tags.chain((!note.text.is_empty()).then_some("✎"))
+                .map(|tag| view! { <span>{tag.to_owned()}</span> })
+                .collect_view(),
+        )
+    };
+    view! {
+        <label class="inspect-pick">
+            <input type="checkbox" aria-label=format!("Select {}", focus.item().frame) prop:checked=move || inspector.is_picked(&id.read_value()) on:change=move |_| inspector.toggle_pick(&id.read_value()) />
+        </label>
+        <span class="inspect-tags">{tags}</span>
+    }
+    .into_any()
+}
+
+/// The columns of the run that is filtered by, or of all.
+fn shown_columns(inspector: Inspector) -> Vec<usize> {
+    let (index, query) = (inspector.index.get(), inspector.query.get());
+    let is_shown = |&column: &usize| {
+        let id = &index.sources[index.columns[column].run].run.id;
+        query.get(Facet::Run).is_none_or(|run| run == id)
+            || query.get(Facet::Versus).is_some_and(|other| other.starts_with(id))
+    };
+    (0..index.columns.len()).filter(is_shown).collect()
+}
+
+fn dot(index: &Index, answer: &Answer) -> AnyView {
+    outcome_dot(&index.column_name(answer.column), super::verdicts::counted_as(answer))
+}
+
+fn tile(inspector: Inspector, focus: Focus, opener: Opener) -> AnyView {
+    let (item, own) = (focus.item().clone(), focus.clone());
+    let dots = move || {
+        let (index, columns) = (&own.index, shown_columns(inspector));
+        let answers: Vec<&Answer> =
+            index.answers_of(own.item).map(|it| it.1).filter(|it| columns.contains(&it.column)).collect();
+        let count = |credit| answers.iter().filter(|answer| answer.credit == Some(credit)).count();
+        match (answers.len() > MOST_DOTS, count(false)) {
+            (false, _) => answers.iter().map(|answer| dot(index, answer)).collect(),
+            (true, 0) => vec![badge(format!("✓ {}", count(true)), "good")],
+            (true, wrong) => vec![badge(format!("✓ {}", count(true)), "good"), badge(format!("✕ {wrong}"), "bad")],
+        }
+    };
+    let own = focus.clone();
+    let said = move || own.index.said(&own.index.answers[super::replies::telling(inspector, &own)]);
+    let content = view! {
+        <Thumb picture=item.picture.ok() />
+        <span class="row spread nowrap"><b class="clip">{item.title}</b><span class="row tight nowrap dots">{dots}</span></span>
+        <span class="soft small clip">{item.question}</span>
+        <span class="small clip"><span class="soft">"Is "</span>{item.reference}</span>
+        <span class="small clip"><span class="soft">"Said "</span>{said}</span>
+    };
+    view! { <li>{opener.around("tile", content.into_any())}{marks(inspector, &focus)}</li> }.into_any()
+}
+
+fn grid(inspector: Inspector, window: Window) -> AnyView {
+    let columns = move || format!("repeat({}, minmax(0, 1fr))", window.shape.get().columns);
+    let row_height = move || format!("{}px", window.shape.get().row_height);
+    view! {
+        <div class="inspect-window" node_ref=window.element style:height=move || window.height() style:padding-top=move || window.lead()>
+            <ul class="inspect-grid" style:grid-template-columns=columns style:grid-auto-rows=row_height>{rows(inspector, window, tile)}</ul>
+        </div>
+    }
+    .into_any()
+}
+
+fn row(inspector: Inspector, focus: Focus, opener: Opener) -> AnyView {
+    let (item, own) = (focus.item().clone(), focus.clone());
+    let cells = move || {
+        let cell = |column: usize| {
+            let answer = own.index.answers_of(own.item).map(|it| it.1).find(|answer| answer.column == column);
+            let said =
+                answer.map(|it| view! { {dot(&own.index, it)}<span class="two-lines">{own.index.said(it)}</span> });
+            view! { <div role="cell">{said}</div> }
+        };
+        shown_columns(inspector).into_iter().map(cell).collect_view()
+    };
+    let content = view! {
+        <Thumb picture=item.picture.ok() />
+        <span><b class="clip">{item.title}</b><span class="soft two-lines">{item.question}</span></span>
+    };
+    view! {
+        <div role="row">
+            <div role="rowheader">{marks(inspector, &focus)}{opener.around("inspect-row", content.into_any())}</div>
+            <div role="cell"><span class="two-lines">{item.reference}</span></div>
+            {cells}
+        </div>
+    }
+    .into_any()
+}
+
+fn table(inspector: Inspector, window: Window) -> AnyView {
+    let heads = move || {
+        let index: Shared<Index> = inspector.index.get();
+        let head = |column: usize| {
+            let run = (index.sources.len() > 1).then(|| index.sources[index.columns[column].run].run.name.clone());
+            view! { <div role="columnheader"><small class="clip">{run}</small>{index.columns[column].title}</div> }
+        };
+        shown_columns(inspector).into_iter().map(head).collect_view()
+    };
+    view! {
+        <div class="table inspect-table" role="region" aria-label="Answers" tabindex="0">
+            <div role="table" aria-label="Answers">
+                <div role="row" class="inspect-heads"><div role="columnheader">"Item"</div><div role="columnheader">"Reference"</div>{heads}</div>
+                <div class="inspect-window" role="rowgroup" node_ref=window.element style:height=move || window.height() style:padding-top=move || window.lead()>
+                    {rows(inspector, window, row)}
+                </div>
+            </div>
+        </div>
+    }
+    .into_any()
+}

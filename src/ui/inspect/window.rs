@@ -1,0 +1,81 @@
+//! A list of any length of which only the rows in sight exist.
+
+use std::ops::Range;
+
+use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
+use leptos::html::Div;
+use leptos::prelude::*;
+
+/// Rows that are kept ready beyond each edge of the screen.
+const SPARE_ROWS: usize = 2;
+
+/// How a list is laid out, in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shape {
+    pub columns: usize,
+    pub row_height: f64,
+}
+
+#[derive(Clone, Copy)]
+pub struct Window {
+    /// The element that is as tall as the whole list.
+    pub element: NodeRef<Div>,
+    pub shape: Memo<Shape>,
+    /// The places in the list that are drawn.
+    pub places: Memo<Range<usize>>,
+    total: Signal<usize>,
+}
+
+impl Window {
+    /// `shape` lays the list out for a width.
+    pub fn new(total: Signal<usize>, shape: fn(f64) -> Shape) -> Self {
+        let (element, moved) = (NodeRef::<Div>::new(), Trigger::new());
+        // Scrolling does not bubble, and a table scrolls inside its own box.
+        let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: true };
+        let listen = |kind| EventListener::new_with_options(&window(), kind, options, move |_| moved.notify());
+        StoredValue::new_local(["scroll", "resize", "toggle"].map(listen));
+        let bounds = RwSignal::new((0.0, 0.0));
+        Effect::new(move || {
+            moved.track();
+            total.track();
+            let measured = element.get().map(|element| element.get_bounding_client_rect());
+            bounds.set(measured.map_or((0.0, 0.0), |rect| (rect.top(), rect.width())));
+        });
+        let shape = Memo::new(move |_| shape(bounds.get().1));
+        let places = Memo::new(move |_| {
+            let (Shape { columns, row_height }, (top, width)) = (shape.get(), bounds.get());
+            let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+            let first = ((-top / row_height).max(0.0) as usize).saturating_sub(SPARE_ROWS);
+            let last = if width > 0.0 { first + (screen / row_height) as usize + 2 * SPARE_ROWS + 1 } else { first };
+            total.get().min(first * columns)..total.get().min(last * columns)
+        });
+        Self { element, shape, places, total }
+    }
+
+    fn top_of(self, place: usize) -> f64 {
+        let Shape { columns, row_height } = self.shape.get();
+        place.div_ceil(columns) as f64 * row_height
+    }
+
+    pub fn height(self) -> String {
+        format!("{}px", self.top_of(self.total.get()))
+    }
+
+    /// The room that the rows before the drawn ones would take.
+    pub fn lead(self) -> String {
+        format!("{}px", self.top_of(self.places.get().start))
+    }
+
+    /// Scrolls a place into being. The browser does the rest when it takes the focus.
+    pub fn reveal(self, place: usize) {
+        let Some(element) = self.element.get_untracked().filter(|_| !self.places.get_untracked().contains(&place))
+        else {
+            return;
+        };
+        let top = untrack(|| self.top_of(place - place % self.shape.get().columns));
+        match element.closest(".table").ok().flatten() {
+            Some(table) => table.set_scroll_top(top as _),
+            None => window().scroll_by_with_x_and_y(0.0, element.get_bounding_client_rect().top() + top - 200.0),
+        }
+    }
+}
