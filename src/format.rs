@@ -60,6 +60,18 @@ struct Header {
 }
 
 impl Format {
+    /// A file of this format: its name and version, and then the fields of `content`.
+    pub fn write<T: Serialize>(self, content: &T) -> String {
+        #[derive(Serialize)]
+        struct File<'a, T> {
+            format: &'static str,
+            version: u32,
+            #[serde(flatten)]
+            content: &'a T,
+        }
+        to_json(&File { format: self.name, version: self.version, content })
+    }
+
     /// Reads a file of this format, after checking that its version is known.
     pub fn read<T: DeserializeOwned>(self, text: &str) -> Result<T, FormatError> {
         let header: Header = serde_json::from_str(text)?;

@@ -6,9 +6,11 @@ pub mod sliced;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::bundle::{Bundle, ImageRef};
+use crate::format::Format;
 use crate::hash::Sha256Hex;
 use crate::model::{Call, RecordedFile, Reply, Responder};
 use crate::run::{Entry, Run};
@@ -95,6 +97,16 @@ impl Library {
             Some(Entry::Reply { call: call.key.clone(), reply: Reply { usage: None, ..reply.clone() } })
         };
         calls.iter().filter_map(known).collect()
+    }
+
+    /// A document that `put_document` stored. One that cannot be read is an error, so that nobody writes over it.
+    pub fn document<T: DeserializeOwned>(&self, key: &str, format: Format) -> Result<Option<T>, String> {
+        let read = self.documents.get(key).map(|text| format.read(text)).transpose();
+        read.map_err(|error| format!("The stored document “{key}” cannot be opened: {error}."))
+    }
+
+    pub fn put_document(&mut self, key: &str, format: Format, content: &impl Serialize) {
+        self.documents.insert(key.to_owned(), format.write(content).into());
     }
 
     /// True when both hold the very same things.

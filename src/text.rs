@@ -66,6 +66,15 @@ pub fn byte_size(bytes: u64) -> String {
     }
 }
 
+/// A length of time, as roughly as an estimate deserves.
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        seconds @ 0..90 => format!("{seconds} s"),
+        seconds @ 90..5_400 => format!("{} min", (seconds + 30) / 60),
+        seconds => format!("{:.1} h", seconds as f64 / 3_600.0),
+    }
+}
+
 /// Splits a prompt into its instruction and its question.
 ///
 /// An instruction starts with "You are" and runs to the last sentence end before the question. It may be empty.

@@ -1,17 +1,31 @@
-//! The one loop that calls a model: it does what the scheduler says, and stores each reply before going on.
+//! The one loop that calls a model. It does what the scheduler says, and never waits for a picture or the store
+//! between two sends: pictures are drawn ahead, and replies are stored as they come, several to a write.
 
+mod feed;
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::pin::pin;
+
+use feed::{Fed, Feed};
 use futures::channel::mpsc::UnboundedReceiver;
-use futures::future::{Fuse, FutureExt};
+use futures::future::{AbortHandle, Abortable, Fuse, FusedFuture, FutureExt};
 use futures::stream::{FuturesUnordered, StreamExt};
-use gloo::timers::future::TimeoutFuture;
 
-use super::pictures::Easel;
+use super::pictures::Studio;
 use super::store::Store;
-use super::{http, now};
-use crate::model::{Call, Fault, FaultKind, chat};
-use crate::run::Entry;
-use crate::run::scheduler::{Scheduler, Step};
+use super::{breathe, http, now, tab, worker};
+use crate::model::chat::DataUrl;
+use crate::model::{Answer, Call, CallKey, Endpoint, Fault, FaultKind, Receipt, Request};
+use crate::money::{self, Price, tokens};
+use crate::protocol::sending;
+use crate::run::limits::ServerLimits;
+use crate::run::scheduler::{Limits, Scheduler, Step, Ticket};
+use crate::run::{Entry, Work};
 use crate::settings::Connection;
+
+/// A sleep that is no longer wanted still runs out, so none is long.
+const LONGEST_SLEEP_MS: u64 = 30_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -30,13 +44,62 @@ pub enum End {
     Halted(String),
 }
 
+/// The bounds that a run keeps to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Terms {
+    pub work: Work,
+    pub limits: Limits,
+    pub price: Option<Price>,
+}
+
 /// The run as the driver sees it.
 #[expect(async_fn_in_trait, reason = "the page has one thread")]
 pub trait Ledger {
+    /// Begins a round: the calls still to make, or the first slice of them.
     fn pending(&self) -> Vec<Call>;
     async fn record(&self, entry: Entry) -> Result<(), String>;
     /// Tells why a call is being tried again.
     fn retrying(&self, cause: &str);
+
+    /// The round's next slice, which may be empty; `None` at its end.
+    fn more(&self) -> Option<Vec<Call>> {
+        None
+    }
+
+    async fn record_all(&self, entries: Vec<Entry>) -> Result<(), String> {
+        for entry in entries {
+            self.record(entry).await?;
+        }
+        Ok(())
+    }
+
+    fn terms(&self, connection: &Connection) -> Terms {
+        Terms { work: Work::Answers, limits: ServerLimits::default().limits(connection.at_once), price: None }
+    }
+
+    /// Tells that the calls wait for the network, or that they no longer do.
+    fn set_offline(&self, _is_offline: bool) {}
+}
+
+/// A call whose pictures are drawn.
+struct Ready {
+    key: CallKey,
+    request: Request<DataUrl>,
+    abort: Option<AbortHandle>,
+}
+
+struct Driver<'a, L> {
+    ledger: &'a L,
+    endpoint: &'a Endpoint,
+    terms: Terms,
+    scheduler: Scheduler,
+    ready: HashMap<usize, Ready>,
+    unwritten: Vec<Entry>,
+    /// How many replies are in `unwritten`, and in the write that is under way.
+    unstored: (usize, usize),
+    /// A fault of the page's own: a picture or the store.
+    fault: Option<String>,
 }
 
 /// Makes the ledger's pending calls, round after round, until there are none.
@@ -47,55 +110,146 @@ pub async fn drive(
     ledger: &impl Ledger,
     mut commands: UnboundedReceiver<Command>,
 ) -> End {
-    let mut easel = Easel::data_urls(store);
-    let mut is_paused = false;
-    loop {
-        let calls = ledger.pending();
-        if calls.is_empty() || is_paused {
-            return if calls.is_empty() { End::Done } else { End::Stopped };
+    let (endpoint, terms) = (&connection.endpoint, ledger.terms(connection));
+    let (at_once, scheduler) = (terms.limits.at_once, Scheduler::within(terms.limits, now()));
+    let (ready, unwritten) = Default::default();
+    let mut driver = Driver { ledger, endpoint, terms, scheduler, ready, unwritten, unstored: (0, 0), fault: None };
+    let (mut feed, mut network) = (Feed::new(ledger, Studio::new(store), at_once), tab::reconnections());
+    let mut in_flight = FuturesUnordered::new();
+    let (mut writing, mut alarm, mut alarm_at) = (pin!(Fuse::terminated()), pin!(Fuse::terminated()), u64::MAX);
+    let end = loop {
+        if writing.is_terminated() && !driver.unwritten.is_empty() {
+            driver.unstored = (0, driver.unstored.0);
+            writing.set(ledger.record_all(std::mem::take(&mut driver.unwritten)).fuse());
         }
-        let mut scheduler = Scheduler::new(calls.len(), connection.at_once, now());
-        let mut in_flight = FuturesUnordered::new();
-        loop {
-            let mut timer = match scheduler.step(now()) {
-                Step::Send(index) => {
-                    let body = easel
-                        .request(&calls[index].prompt)
-                        .await
-                        .map(|request| chat::body(&connection.endpoint, &request));
-                    in_flight.push(async move {
-                        match body {
-                            Ok(body) => (index, http::complete(&connection.endpoint, key, body).await),
-                            Err(cause) => (index, Err(Fault::new(FaultKind::Fatal, cause))),
-                        }
-                    });
-                    continue;
-                }
-                Step::Wait(Some(until)) => TimeoutFuture::new(until.saturating_sub(now()) as u32).fuse(),
-                Step::Wait(None) => Fuse::terminated(),
-                Step::Done => break,
-                Step::Stopped(reason) => return reason.map_or(End::Stopped, End::Halted),
-            };
-            futures::select_biased! {
-                command = commands.select_next_some() => match command {
-                    Command::Cancel => return End::Stopped,
-                    Command::Pause => {
-                        is_paused = true;
-                        scheduler.pause();
-                    }
-                },
-                (index, result) = in_flight.select_next_some() => {
-                    let cause = result.as_ref().err().map(|fault| fault.message.clone());
-                    match scheduler.ended(index, now(), result) {
-                        // With no place to keep replies, more calls would be money thrown away.
-                        Some(reply) => if let Err(cause) = ledger.record(Entry::Reply { call: calls[index].key.clone(), reply }).await {
-                            return End::Halted(cause);
-                        },
-                        None => ledger.retrying(&cause.unwrap_or_default()),
-                    }
-                },
-                () = timer => {},
+        driver.scheduler.overdue(now()).into_iter().for_each(|index| driver.abort(index));
+        // A store that falls behind holds the calls back, which bounds what a crash can lose.
+        let is_behind = driver.unstored.0 + driver.unstored.1 > at_once;
+        match if is_behind { Step::Wait(None) } else { driver.scheduler.step(now()) } {
+            Step::Send(index) => {
+                in_flight.extend(driver.send(index, key));
+                continue;
             }
+            // A deadline that has passed is about to end its call.
+            Step::Wait(Some(until)) if until < alarm_at => {
+                let wait = until.saturating_sub(now()).clamp(1, LONGEST_SLEEP_MS);
+                alarm.set(worker::sleep(wait as u32).fuse());
+                alarm_at = until.min(now() + wait);
+            }
+            Step::Wait(_) => {}
+            Step::Stopped(reason) => break reason.map_or(End::Stopped, End::Halted),
+            Step::Done if driver.fault.is_some() => break End::Stopped,
+            // The next round follows from the replies of this one, so they must be in the log.
+            Step::Done if writing.is_terminated() && feed.is_dry() => match feed.next_round() {
+                true => continue,
+                false => break End::Done,
+            },
+            Step::Done => {}
         }
+        futures::select_biased! {
+            command = commands.select_next_some() => match command {
+                Command::Cancel => break End::Stopped,
+                Command::Pause => driver.scheduler.pause(),
+            },
+            written = writing => {
+                driver.unstored.1 = 0;
+                // With no place to keep replies, more calls would be money thrown away.
+                written.unwrap_or_else(|cause| driver.halt(cause));
+            },
+            (index, result) = in_flight.select_next_some() => driver.land(index, result),
+            fed = feed.next(driver.scheduler.unsent()).fuse() => match fed {
+                Fed::Call(call, request) => driver.add(call, request),
+                Fed::Fault(cause) => driver.halt(cause),
+                Fed::Nothing => {}
+            },
+            () = network.events.select_next_some() => {
+                driver.scheduler.came_online();
+                ledger.set_offline(false);
+            },
+            () = alarm => alarm_at = u64::MAX,
+        }
+    };
+    drop(in_flight);
+    driver.note_unbilled(driver.scheduler.at_stake());
+    let written = if writing.is_terminated() { Ok(()) } else { writing.await };
+    let rest = if driver.unwritten.is_empty() { Ok(()) } else { ledger.record_all(driver.unwritten).await };
+    driver.fault.or(written.and(rest).err()).map_or(end, End::Halted)
+}
+
+impl<'a, L: Ledger> Driver<'a, L> {
+    fn add(&mut self, call: Call, request: Request<DataUrl>) {
+        let mut ticket = Ticket::default();
+        let most = || tokens::of_prompt(self.endpoint, &call.prompt).1;
+        ticket.worst = self.terms.price.as_ref().map_or(0.0, |price| price.worst(most()));
+        let frame = call.prompt.pictures().last().map(|picture| &picture.image.sha256);
+        ticket.frame = frame.map(|frame| BuildHasherDefault::<DefaultHasher>::default().hash_one(frame));
+        ticket.prefix = sending::cache_group(self.endpoint, &call.prompt).map(|group| group.seed());
+        self.ready.insert(self.scheduler.add(ticket), Ready { key: call.key, request, abort: None });
+    }
+
+    fn send(
+        &mut self,
+        index: usize,
+        key: &'a str,
+    ) -> Option<impl Future<Output = (usize, Result<Answer, Fault>)> + use<'a, L>> {
+        let (ready, endpoint, (abort, registration)) =
+            (self.ready.get_mut(&index)?, self.endpoint, AbortHandle::new_pair());
+        ready.abort = Some(abort);
+        let request = ready.request.clone();
+        let exchange = async move {
+            // Each body is built in a task of its own, so that a burst of them does not hold up the page.
+            breathe().await;
+            // The scheduler keeps the time, on a clock that a hidden tab does not slow.
+            http::send(endpoint, key, &sending::outgoing(endpoint, &request), i32::MAX as u32).await
+        };
+        let seconds = self.terms.limits.timeout_ms.unwrap_or_default() / 1000;
+        let late = move |_| {
+            Err(Fault::new(FaultKind::Passing, format!("{} gave no answer in {seconds} seconds.", endpoint.url.host())))
+        };
+        Some(Abortable::new(exchange, registration).map(move |ended| (index, ended.unwrap_or_else(late))))
+    }
+
+    fn abort(&mut self, index: usize) {
+        self.ready.get_mut(&index).and_then(|ready| ready.abort.take()).inspect(AbortHandle::abort);
+    }
+
+    fn land(&mut self, index: usize, result: Result<Answer, Fault>) {
+        // A server on this computer that has never answered is down, whether or not there is a network.
+        let may_need_network = self.scheduler.has_contact() || !self.endpoint.url.is_local();
+        let is_unreachable = result.as_ref().is_err_and(|fault| fault.kind == FaultKind::Unreachable);
+        let is_offline = is_unreachable && may_need_network && !tab::is_online();
+        let (mut receipt, mut cause) = (Receipt::default(), String::new());
+        let landing = match result {
+            Ok(answer) => {
+                let cost = money::cost_of(&answer.reply, &answer.receipt, self.terms.price.as_ref());
+                receipt = answer.receipt;
+                self.scheduler.landed(index, now(), Ok(answer.reply), cost)
+            }
+            Err(_) if is_offline => self.scheduler.went_offline(index, now()),
+            Err(fault) => {
+                cause.clone_from(&fault.message);
+                self.scheduler.landed(index, now(), Err(fault), None)
+            }
+        };
+        match landing.reply.and_then(|reply| Some((self.ready.remove(&index)?.key, reply))) {
+            Some((call, reply)) => {
+                self.unstored.0 += 1;
+                self.unwritten.push(Entry::Reply { call: call.clone(), reply });
+                self.unwritten.extend((!receipt.is_empty()).then_some(Entry::Receipt { call, receipt }));
+            }
+            None if is_offline => {}
+            None => self.ledger.retrying(&cause),
+        }
+        self.note_unbilled(landing.unbilled);
+        self.ledger.set_offline(self.scheduler.is_offline(now()));
+    }
+
+    fn note_unbilled(&mut self, dollars: f64) {
+        self.unwritten.extend((dollars > 0.0).then_some(Entry::Unbilled { work: self.terms.work, dollars }));
+    }
+
+    fn halt(&mut self, cause: String) {
+        self.fault.get_or_insert(cause);
+        self.scheduler.pause();
     }
 }

@@ -1,5 +1,7 @@
 //! Files into the page, by drop, picker or download, and out of it.
 
+use std::io;
+
 use futures::stream::{self, StreamExt};
 use js_sys::{Array, Promise, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue, UnwrapThrowExt};
@@ -16,6 +18,7 @@ use crate::hash::Sha256Hex;
 use crate::import::{Host, Listed};
 
 const DOWNLOADS_AT_ONCE: usize = 6;
+const ANY_TYPE: &str = "application/octet-stream";
 
 /// A file to import, which is read only when its turn comes.
 #[derive(Clone, Debug)]
@@ -146,7 +149,11 @@ impl ObjectUrl {
         let options = BlobPropertyBag::new();
         options.set_type(media_type);
         let blob = Blob::new_with_u8_array_sequence_and_options(&Array::of1(bytes), &options).ok()?;
-        Url::create_object_url_with_blob(&blob).ok().map(Self)
+        Self::of_blob(&blob)
+    }
+
+    fn of_blob(blob: &Blob) -> Option<Self> {
+        Url::create_object_url_with_blob(blob).ok().map(Self)
     }
 
     /// For a stored image. Browsers tell JPEG, PNG and WebP apart by content.
@@ -167,13 +174,13 @@ impl Drop for ObjectUrl {
 
 /// Hands the user a file.
 pub fn save(name: &str, bytes: &[u8]) {
-    offer(name, ObjectUrl::new(&bytes.into(), "application/octet-stream"));
+    offer(name, ObjectUrl::new(&bytes.into(), ANY_TYPE));
 }
 
 /// Hands the user a file that is too large to pass through the page's own memory.
 pub fn save_blob(name: &str, blob: &Blob) {
-    let typed = blob.slice_with_f64_and_f64_and_content_type(0.0, blob.size(), "application/octet-stream");
-    offer(name, typed.and_then(|blob| Url::create_object_url_with_blob(&blob)).ok().map(ObjectUrl));
+    let typed = blob.slice_with_f64_and_f64_and_content_type(0.0, blob.size(), ANY_TYPE);
+    offer(name, typed.ok().and_then(|blob| ObjectUrl::of_blob(&blob)));
 }
 
 fn offer(name: &str, url: Option<ObjectUrl>) {
@@ -187,4 +194,43 @@ fn offer(name: &str, url: Option<ObjectUrl>) {
     link.set_download(name);
     link.click();
     gloo::timers::callback::Timeout::new(KEPT_MS, move || drop(url)).forget();
+}
+
+/// Writes a large file into a blob piece by piece. The browser holds the pieces, on disk if need be.
+#[derive(Default)]
+pub struct BlobWriter {
+    pieces: Array,
+    pending: Vec<u8>,
+}
+
+impl BlobWriter {
+    const PIECE_BYTES: usize = 8_000_000;
+
+    pub fn finish(mut self) -> Result<Blob, String> {
+        self.hand_over()?;
+        let options = BlobPropertyBag::new();
+        options.set_type(ANY_TYPE);
+        Blob::new_with_blob_sequence_and_options(&self.pieces, &options).map_err(describe)
+    }
+
+    fn hand_over(&mut self) -> Result<(), String> {
+        let piece = Blob::new_with_u8_array_sequence(&Array::of1(&Uint8Array::from(&self.pending[..])));
+        self.pieces.push(&piece.map_err(describe)?.into());
+        self.pending.clear();
+        Ok(())
+    }
+}
+
+impl io::Write for BlobWriter {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.pending.extend_from_slice(bytes);
+        if self.pending.len() >= Self::PIECE_BYTES {
+            self.hand_over().map_err(io::Error::other)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

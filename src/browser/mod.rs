@@ -1,6 +1,7 @@
 //! The browser's services: storage, files, the network and the one run driver. Nothing here knows Leptos.
 
 pub mod authoring;
+pub mod backup;
 pub mod baselines;
 pub mod driver;
 pub mod files;

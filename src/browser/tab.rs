@@ -2,13 +2,17 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use futures::channel::mpsc::{UnboundedReceiver, unbounded};
 use futures::channel::oneshot;
 use futures::lock::Mutex;
-use js_sys::{Function, Promise, Reflect};
+use gloo::events::EventListener;
+use js_sys::{Array, Function, Promise, Reflect};
 use wasm_bindgen::closure::Closure;
 use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen_futures::{JsFuture, spawn_local};
 use web_sys::Storage;
 
 use crate::run::Work;
@@ -45,7 +49,7 @@ pub async fn lock(name: &str) -> Option<Lock> {
     receiver.await.ok()?
 }
 
-/// The queue of this tab's jobs for one server.
+/// A queue within this tab: of the jobs for one server, or under one spending cap.
 pub fn turn_at(server: &str) -> Arc<Mutex<()>> {
     thread_local! {
         static QUEUES: RefCell<HashMap<String, Arc<Mutex<()>>>> = RefCell::default();
@@ -71,4 +75,74 @@ pub fn set_running(run: &str, work: Work, is_running: bool) {
     if let Some(storage) = session() {
         let _ = storage.set_item(RUNNING, &crate::format::to_json(&jobs));
     }
+}
+
+/// Calls a method that the browser may lack, such as `navigator.locks.query()`, and awaits its promise.
+async fn ask_navigator(service: &str, method: &str, argument: &JsValue) -> Option<JsValue> {
+    let service = Reflect::get(&gloo::utils::window().navigator(), &service.into()).ok()?;
+    let method: Function = Reflect::get(&service, &method.into()).ok()?.dyn_into().ok()?;
+    JsFuture::from(method.call1(&service, argument).ok()?.dyn_into::<Promise>().ok()?).await.ok()
+}
+
+/// Whether this tab or another holds the lock.
+pub async fn is_locked(name: &str) -> bool {
+    let locks = ask_navigator("locks", "query", &JsValue::UNDEFINED).await;
+    let held = locks.and_then(|locks| Reflect::get(&locks, &"held".into()).ok()?.dyn_into::<Array>().ok());
+    let name = JsValue::from(format!("trocar-{name}"));
+    held.is_some_and(|held| held.iter().any(|lock| Reflect::get(&lock, &"name".into()).is_ok_and(|it| it == name)))
+}
+
+pub fn is_online() -> bool {
+    gloo::utils::window().navigator().on_line()
+}
+
+pub struct Reconnections {
+    /// One for each time that the browser comes back online.
+    pub events: UnboundedReceiver<()>,
+    _listener: EventListener,
+}
+
+pub fn reconnections() -> Reconnections {
+    let (sender, events) = unbounded();
+    let _listener = EventListener::new(&gloo::utils::window(), "online", move |_| _ = sender.unbounded_send(()));
+    Reconnections { events, _listener }
+}
+
+/// Keeps the screen, and with it the computer, awake until it is dropped.
+pub struct Awake {
+    _lock: Rc<RefCell<Option<Lock>>>,
+    _listener: EventListener,
+}
+
+pub fn stay_awake() -> Awake {
+    let lock = Rc::new(RefCell::new(None));
+    let held = Rc::downgrade(&lock);
+    let request = move || {
+        let held = held.clone();
+        spawn_local(async move {
+            let Some(sentinel) = ask_navigator("wakeLock", "request", &"screen".into()).await else { return };
+            let release = Reflect::get(&sentinel, &"release".into()).ok().and_then(|it| it.dyn_into::<Function>().ok());
+            let lock = Lock(release.map(|release| release.bind0(&sentinel).unchecked_into()));
+            held.upgrade().map(|held| held.replace(Some(lock)));
+        });
+    };
+    request();
+    // A hidden tab loses the lock, and must ask again when it is shown.
+    Awake {
+        _lock: lock,
+        _listener: EventListener::new(&gloo::utils::document(), "visibilitychange", move |_| request()),
+    }
+}
+
+/// The bytes that this site uses and the most that it may, as the browser estimates them.
+pub async fn storage_use() -> Option<(u64, u64)> {
+    let estimate = ask_navigator("storage", "estimate", &JsValue::UNDEFINED).await?;
+    let bytes = |name: &str| Reflect::get(&estimate, &name.into()).ok()?.as_f64().map(|bytes| bytes as u64);
+    bytes("usage").zip(bytes("quota"))
+}
+
+/// Whether the browser has promised not to evict this site's data. With `asks`, it is asked to.
+pub async fn is_persistent(asks: bool) -> bool {
+    let method = if asks { "persist" } else { "persisted" };
+    ask_navigator("storage", method, &JsValue::UNDEFINED).await.is_some_and(|answer| answer.is_truthy())
 }

@@ -9,7 +9,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Sitting, Task};
-use crate::format::{Format, is_plain_id, to_json};
+use crate::format::{Format, is_plain_id};
 use crate::library::Library;
 
 pub const PROFILE: Format = Format { name: "trocar-profile", version: 1 };
@@ -36,24 +36,13 @@ pub struct Results {
     pub sittings: Vec<Sitting>,
 }
 
-fn write<T: Serialize>(format: Format, content: &T) -> String {
-    #[derive(Serialize)]
-    struct File<'a, T> {
-        format: &'static str,
-        version: u32,
-        #[serde(flatten)]
-        content: &'a T,
-    }
-    to_json(&File { format: format.name, version: format.version, content })
-}
-
 impl Profile {
     pub fn read(text: &str) -> Result<Self, String> {
         PROFILE.read(text).map_err(|error| error.to_string())
     }
 
     pub fn write(&self) -> String {
-        write(PROFILE, self)
+        PROFILE.write(self)
     }
 }
 
@@ -74,7 +63,7 @@ impl Results {
     }
 
     pub fn write(&self) -> String {
-        write(RESULTS, self)
+        RESULTS.write(self)
     }
 }
 

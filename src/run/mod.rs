@@ -1,9 +1,11 @@
 //! A run: what was asked, of whom, and the log of what came back. Every score is derived from it.
 
 pub mod baselines;
+pub mod limits;
 mod log;
 mod part;
 pub mod scheduler;
+mod standing;
 mod walk;
 
 use std::collections::HashSet;
@@ -13,15 +15,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use log::{AnswerKey, Entry, Log};
+pub use standing::{Pace, Setback, Standing};
 pub use walk::{CallKind, Planned, Walk};
 
 use crate::bundle::{Bundle, Synonyms};
-use crate::model::{Call, CallKey, Ending, Endpoint, Responder};
+use crate::model::{Call, CallKey, Endpoint, Responder};
 use crate::protocol::choice::ChoicePlan;
 use crate::protocol::cvs::CvsPlan;
 use crate::protocol::judge::Judge;
 use crate::protocol::paired::{Asked, AskedPair, PairedPlan};
-use crate::reading::{answer_text, verdict};
+use crate::reading::answer_text;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Run {
@@ -160,10 +163,7 @@ impl Run {
     }
 
     fn is_missing(&self, work: Work, key: &CallKey) -> bool {
-        self.log.reply(key).is_some_and(|reply| match work {
-            Work::Answers => reply.ending.is_missing(),
-            Work::Verdicts => reply.ending != Ending::Finished || verdict::read(&reply.text).is_none(),
-        })
+        self.log.reply(key).and_then(|reply| Setback::of(work, reply)).is_some_and(|setback| setback.is_missing(work))
     }
 
     /// The call that has `judge` grade one answer; `None` when there is no finished reply to grade.

@@ -5,6 +5,7 @@ pub mod choice;
 pub mod classes;
 pub mod cvs;
 pub mod interval;
+pub mod live;
 mod measurement;
 mod outcome;
 pub mod paired;

@@ -54,14 +54,14 @@ impl Outcome {
 
     /// The outcome of a call that left nothing to read; `None` for a finished reply.
     pub fn without_answer(reply: Option<&crate::model::Reply>) -> Option<Self> {
-        use crate::model::Ending;
-        match reply.map(|reply| reply.ending) {
-            None => Some(Self::Pending),
-            Some(Ending::Failed) => Some(Self::Failed),
-            Some(Ending::CutShort) => Some(Self::CutShort),
-            Some(Ending::Refused) => Some(Self::Refused),
-            Some(Ending::Finished) => None,
-        }
+        use crate::model::Mishap;
+        let Some(reply) = reply else { return Some(Self::Pending) };
+        reply.mishap().map(|mishap| match mishap {
+            Mishap::Refused => Self::Refused,
+            Mishap::CutShort => Self::CutShort,
+            // A filter's block says nothing about the model.
+            Mishap::Blocked | Mishap::ErrorInside | Mishap::Failed => Self::Failed,
+        })
     }
 }
 

@@ -173,6 +173,9 @@ impl App {
 
     /// Adds to a run's log without redrawing anything. `announce` redraws.
     pub async fn append_quietly(self, run: &str, entries: Vec<Entry>) -> Result<(), String> {
+        if entries.is_empty() {
+            return Ok(());
+        }
         self.store().append(run, &entries).await?;
         self.library.update_untracked(|library| library.run_mut(run).map(|run| run.log.extend(entries)));
         Ok(())
@@ -180,8 +183,12 @@ impl App {
 
     /// Adds to a run's log, and redraws once it is stored.
     pub fn append(self, run: String, entry: Entry) {
+        self.append_all(run, vec![entry]);
+    }
+
+    pub fn append_all(self, run: String, entries: Vec<Entry>) {
         spawn_local(async move {
-            match self.append_quietly(&run, vec![entry]).await {
+            match self.append_quietly(&run, entries).await {
                 Ok(()) => self.announce(),
                 Err(cause) => self.alert.set(Some(cause)),
             }
@@ -197,16 +204,26 @@ impl App {
         self.other_tabs.with_value(|channel| channel.as_ref().map(|channel| channel.post_message(&"changed".into())));
     }
 
-    /// Reads what another tab or the worker changed. A run that this tab is working on is its own.
+    /// Reads what another tab or the worker changed.
     pub async fn reload(self) {
+        let _ = self.try_reload().await;
+    }
+
+    pub async fn try_reload(self) -> Result<(), String> {
         let _turn = tab::turn_at("reload").lock_owned().await;
         let before = self.library.get_untracked();
-        let Ok((mut after, _)) = self.store().refresh(&before).await else { return };
-        for run in after.runs.iter_mut().filter(|run| self.is_working_on(&run.id)) {
-            *run = before.run(&run.id).unwrap_or(run).clone();
+        let (mut after, _) = self.store().refresh(&before).await?;
+        // A run that is calling from this tab, or that changed here meanwhile, is ahead of what was read.
+        let current = self.library.get_untracked();
+        for run in &mut after.runs {
+            let has_moved = |old: &&Arc<Run>| !current.run(&old.id).is_some_and(|now| Arc::ptr_eq(old, now));
+            if let Some(old) = before.run(&run.id).filter(|old| has_moved(old) || self.is_calling_for(&old.id)) {
+                *run = old.clone();
+            }
         }
         if !after.is_same_as(&before) {
             self.library.update(|library| library.follow(&before, &after));
         }
+        Ok(())
     }
 }

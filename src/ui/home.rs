@@ -7,13 +7,10 @@ use leptos::prelude::*;
 use super::app::{App, use_app};
 use super::results;
 use super::route::Route;
-use super::widgets::{ConfirmButton, FilePicker, Thumb, afresh, badge, run_badges, synthetic_badge};
-use crate::browser::driver::Command;
-use crate::browser::{files, local_time};
+use super::widgets::{ConfirmButton, FilePicker, Thumb, afresh, badge, run_actions, run_badges, synthetic_badge};
+use crate::browser::local_time;
 use crate::bundle::Bundle;
 use crate::cue::Picture;
-use crate::export::file_stem;
-use crate::format;
 use crate::library::Library;
 use crate::readiness::contents;
 use crate::run::{Plan, Run, Work};
@@ -114,7 +111,7 @@ fn bundle_card(bundle: &Bundle) -> AnyView {
 }
 
 fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<String>>) -> AnyView {
-    let is_unfinished = run.endpoint(Work::Answers).is_some() && !run.pending(Work::Answers).is_empty();
+    let is_unfinished = run.endpoint(Work::Answers).is_some() && !run.is_finished(Work::Answers);
     let href = if is_unfinished { Route::to("run").with("runs", &run.id) } else { results::route_for([run]) }.href();
     let size = match &*run.plan {
         Plan::Paired(plan) => counted(plan.pairs.len(), "question pair"),
@@ -123,7 +120,6 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
     };
     let facts = [library.bundle_of(run).map(|bundle| bundle.title.clone()), Some(size), run.started.map(local_time)];
     let (name, badges, id) = (run.name.clone(), run_badges(run), StoredValue::new(run.id.clone()));
-    let current = move || app.library.with_untracked(|library| library.run(&id.read_value()).cloned());
 
     let tick = move |event: web_sys::Event| {
         chosen.update(|chosen| {
@@ -134,27 +130,6 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
             }
         });
     };
-    let rename = move |_| {
-        let Some(run) = current() else { return };
-        let asked = window().prompt_with_message_and_default("Name this run", &run.name).ok().flatten();
-        if let Some(name) = asked.filter(|name| !name.trim().is_empty() && name.trim() != run.name) {
-            app.change(|library| {
-                let name = library.unused_run_name(name.trim());
-                library.run_mut(&run.id).into_iter().for_each(|run| run.name = name.clone());
-            });
-        }
-    };
-    let export = move |_| {
-        _ = current().map(|run| {
-            files::save(&format!("{}.trocar-run.json", file_stem(&run.name)), format::write_run(&run).as_bytes())
-        })
-    };
-    let delete = move |()| {
-        [Work::Answers, Work::Verdicts]
-            .into_iter()
-            .for_each(|work| app.command(&id.read_value(), work, Command::Cancel));
-        app.change(|library| library.runs.retain(|run| run.id != id.get_value()));
-    };
     view! {
         <li>
             <input type="checkbox" aria-label=format!("Compare {name}") on:change=tick />
@@ -162,11 +137,7 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
                 <div class="row"><a href=href><b>{name.clone()}</b></a>{badges}{is_unfinished.then(|| badge("Unfinished", "caution"))}</div>
                 <p class="soft small">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
             </div>
-            <div class="row tight">
-                <button class="quiet" on:click=rename>"Rename"</button>
-                <button class="quiet" on:click=export>"Export"</button>
-                <ConfirmButton label="Delete" question=format!("Delete the run “{name}” and its replies? This cannot be undone.") action=delete />
-            </div>
+            {run_actions(app, run)}
         </li>
     }
     .into_any()

@@ -1,19 +1,31 @@
 //! Runs that are calling a model. They go on while the user moves about the page.
 
-use futures::StreamExt;
-use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
-use futures::future::{Either, select};
+mod ledger;
+mod notices;
+
+use futures::channel::mpsc::{UnboundedSender, unbounded};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+pub use notices::RunNotices;
 
 use super::app::App;
-use super::route::Route;
-use crate::browser::driver::{self, Command, End, Ledger};
-use crate::browser::{fresh_id, now, tab};
+use crate::browser::driver::{Command, End};
+use crate::browser::{files, fresh_id, now, tab};
 use crate::bundle::Bundle;
-use crate::model::{Call, Responder};
-use crate::run::{Entry, Plan, Progress, Run, Work};
+use crate::export::file_stem;
+use crate::format;
+use crate::model::Responder;
+use crate::money::Spending;
+use crate::run::{Entry, Plan, Progress, Run, Standing, Work};
 use crate::settings::{Connection, Settings};
+
+pub const NO_STORAGE: &str = "This browser does not let Trocar store anything, so it calls no model: \
+                              the replies could not be kept. Allow site data for this page, or leave private browsing.";
+
+/// Names the lock that the tab at work holds.
+pub fn lock_name(run: &str, work: Work) -> String {
+    format!("{run}-{work:?}")
+}
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -21,14 +33,18 @@ pub struct Job {
     pub progress: Progress,
     /// Why a call is being tried again, until one succeeds.
     pub trouble: Option<String>,
-    /// When it started, and how many calls were done by then.
-    pub since: (u64, usize),
+    pub standing: Standing,
+    pub spending: Spending,
+    pub per_minute: Option<f64>,
+    pub is_offline: bool,
+    /// What was paid for and could not be stored.
+    pub unsaved: Vec<Entry>,
     commands: UnboundedSender<Command>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum JobState {
-    /// Waiting for another job on the same server, so that the server's limit holds across runs.
+    /// Waiting for another job on the same server or under the same cap, so that their limits hold across runs.
     Queued,
     Running,
     Pausing,
@@ -49,44 +65,6 @@ pub enum Obstacle {
     NeedsKey,
 }
 
-struct RunLedger {
-    app: App,
-    job: (String, Work),
-}
-
-impl RunLedger {
-    fn update(&self, edit: impl FnOnce(&mut Job)) {
-        self.app.jobs.update(|jobs| _ = jobs.get_mut(&self.job).map(edit));
-    }
-
-    fn with_run<T: Default>(&self, read: impl FnOnce(&Run) -> T) -> T {
-        self.app.library.with_untracked(|library| library.run(&self.job.0).map(|run| read(run)).unwrap_or_default())
-    }
-}
-
-impl Ledger for RunLedger {
-    fn pending(&self) -> Vec<Call> {
-        let (progress, pending) = self.with_run(|run| (run.progress(self.job.1), run.pending(self.job.1)));
-        self.update(|job| job.progress = progress);
-        pending
-    }
-
-    async fn record(&self, entry: Entry) -> Result<(), String> {
-        let is_missing = matches!(&entry, Entry::Reply { reply, .. } if reply.ending.is_missing());
-        self.app.append_quietly(&self.job.0, vec![entry]).await?;
-        self.update(|job| {
-            job.progress.done += 1;
-            job.progress.missing += usize::from(is_missing);
-            job.trouble = None;
-        });
-        Ok(())
-    }
-
-    fn retrying(&self, cause: &str) {
-        self.update(|job| job.trouble = Some(cause.to_owned()));
-    }
-}
-
 impl App {
     /// A run of this plan, with a fresh id and an unused name. It is not stored yet.
     pub fn new_run(self, name: &str, bundle: &Bundle, responder: Responder, plan: Plan) -> Run {
@@ -94,19 +72,22 @@ impl App {
         Run { started: Some(now()), ..Run::new(fresh_id(), name, bundle, responder, plan) }
     }
 
-    /// Stores new runs, starts them and shows their progress.
-    pub fn launch(self, runs: Vec<Run>) {
-        self.work("Starting", async move |_| {
-            let ids: Vec<String> = runs.iter().map(|run| run.id.clone()).collect();
-            self.save(|library| {
-                runs.into_iter()
-                    .for_each(|run| library.put_run(Run { name: library.unused_run_name(&run.name), ..run }))
-            })
-            .await?;
-            ids.iter().for_each(|id| self.start(id, Work::Answers));
-            self.go(Route::to("run").with_list("runs", &ids));
-            Ok(())
-        });
+    /// True when this tab is sending a run's calls, and so is the one that adds to its log.
+    pub fn is_calling_for(self, run: &str) -> bool {
+        let is_calling = |job: &Job| matches!(job.state, JobState::Running | JobState::Pausing);
+        self.jobs.with_untracked(|jobs| jobs.iter().any(|((id, _), job)| id == run && is_calling(job)))
+    }
+
+    /// Saves a run's file, with any replies that could not be stored.
+    pub fn export_run(self, id: &str) {
+        let Some(mut run) = self.library.with_untracked(|library| library.run(id).map(|run| Run::clone(run))) else {
+            return;
+        };
+        for work in Work::ALL {
+            let unsaved = self.jobs.with_untracked(|jobs| Some(jobs.get(&(id.to_owned(), work))?.unsaved.clone()));
+            run.log.extend(unsaved.into_iter().flatten());
+        }
+        files::save(&format!("{}.trocar-run.json", file_stem(&run.name)), format::write_run(&run).as_bytes());
     }
 
     pub fn is_working_on(self, run: &str) -> bool {
@@ -127,44 +108,33 @@ impl App {
     pub fn start(self, id: &str, work: Work) {
         let Some(run) = self.library.with_untracked(|library| library.run(id).cloned()) else { return };
         let Ok((connection, key)) = untrack(|| self.access(&run, work)) else { return };
-        let ledger = RunLedger { app: self, job: (id.to_owned(), work) };
-        if self.jobs.with_untracked(|jobs| jobs.get(&ledger.job).is_some_and(Job::is_live)) {
+        let name = (id.to_owned(), work);
+        let earlier = self.jobs.with_untracked(|jobs| jobs.get(&name).cloned());
+        if earlier.as_ref().is_some_and(Job::is_live) {
             return;
         }
         let (commands, receiver) = unbounded();
-        let job =
-            Job { state: JobState::Queued, progress: run.progress(work), trouble: None, since: (now(), 0), commands };
-        self.jobs.update(|jobs| _ = jobs.insert(ledger.job.clone(), job));
+        let job = Job {
+            state: JobState::Queued,
+            progress: Progress::default(),
+            trouble: None,
+            standing: Standing::default(),
+            spending: Spending::default(),
+            per_minute: None,
+            is_offline: false,
+            unsaved: earlier.map(|job| job.unsaved).unwrap_or_default(),
+            commands,
+        };
+        self.jobs.update(|jobs| _ = jobs.insert(name.clone(), job));
         tab::set_running(id, work, true);
         spawn_local(async move {
-            let end = self.see_through(&ledger, &connection, &key, receiver).await;
-            tab::set_running(&ledger.job.0, work, false);
-            ledger.update(|job| job.state = JobState::Ended(end));
+            let end = ledger::see_through(self, name.clone(), connection, key, receiver).await;
+            tab::set_running(&name.0, work, false);
+            self.jobs.update(|jobs| {
+                _ = jobs.get_mut(&name).map(|job| job.state = JobState::Ended(end.unwrap_or_else(End::Halted)))
+            });
             self.announce();
         });
-    }
-
-    async fn see_through(
-        self,
-        ledger: &RunLedger,
-        connection: &Connection,
-        key: &str,
-        mut commands: UnboundedReceiver<Command>,
-    ) -> End {
-        let (id, work) = &ledger.job;
-        let server = tab::turn_at(connection.endpoint.url.as_str());
-        let Either::Left((_turn, _)) = select(server.lock_owned(), commands.next()).await else { return End::Stopped };
-        let Some(_lock) = tab::lock(&format!("{id}-{work:?}")).await else {
-            return End::Halted("Another tab is working on this run.".to_owned());
-        };
-        // That other tab may have got further than this one knows.
-        match self.store().log(id).await {
-            Ok(log) => _ = self.library.update_untracked(|library| library.run_mut(id).map(|run| run.log = log)),
-            Err(error) => return End::Halted(error.to_string()),
-        }
-        let done = ledger.with_run(|run| run.progress(*work).done);
-        ledger.update(|job| (job.state, job.since) = (JobState::Running, (now(), done)));
-        driver::drive(&self.store(), connection, key, ledger, commands).await
     }
 
     pub fn command(self, id: &str, work: Work, command: Command) {

@@ -4,11 +4,11 @@ use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
 use super::endpoint_form::{EndpointDraft, EndpointFields};
+use super::launch::{Launcher, Setup};
 use super::progress::JobPanel;
 use super::route::Route;
 use super::widgets::{PageHead, afresh, not_here, select};
 use crate::protocol::judge::{DEFAULT_RUBRIC, Judge};
-use crate::reading::verdict;
 use crate::run::{Entry, Run, Work};
 use crate::text::counted;
 
@@ -19,38 +19,22 @@ pub fn page() -> AnyView {
     afresh(move || id.get(), move |id| id.map_or_else(|| not_here("run"), |id| content(app, id, run)))
 }
 
-/// The entries that make `judge` the run's judge, with any readable verdicts that other runs hold already.
-fn appoint(app: App, run: &Run, judge: Judge) -> Vec<Entry> {
-    let mut judged = run.clone();
-    let entry = Entry::Judge { judge: Some(judge) };
-    judged.log.push(entry.clone());
-    let mut known = app.library.with(|library| library.known_replies(&judged.pending(Work::Verdicts)));
-    known.retain(|entry| matches!(entry, Entry::Reply { reply, .. } if verdict::read(&reply.text).is_some()));
-    [vec![entry], known].concat()
-}
-
 fn content(app: App, id: String, run: Memo<Option<Shared<Run>>>) -> AnyView {
     let draft = EndpointDraft::new(app);
     let current = Memo::new(move |_| run.get().and_then(|run| run.log.judge().cloned()));
     let rubric = RwSignal::new(current.get_untracked().map_or(DEFAULT_RUBRIC.to_owned(), |judge| judge.rubric));
-    let (problem, id) = (RwSignal::new(None::<String>), StoredValue::new(id));
+    let id = StoredValue::new(id);
     let is_live = Memo::new(move |_| {
         app.jobs.with(|jobs| jobs.get(&(id.get_value(), Work::Verdicts)).is_some_and(|job| job.is_live()))
     });
-    let start = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
-        let checked =
-            if rubric.read().trim().is_empty() { Err("The rubric is empty.".to_owned()) } else { draft.confirm() };
-        problem.set(checked.as_ref().err().cloned());
-        if let (Ok(endpoint), Some(run)) = (checked, run.get()) {
-            app.start_after(
-                run.id.clone(),
-                Work::Verdicts,
-                appoint(app, &run, Judge { endpoint, rubric: rubric.get() }),
-            );
-            window().scroll_to_with_x_and_y(0.0, 0.0);
-        }
-    };
+    let run_for = Callback::new(move |endpoint| {
+        let mut judged = Run::clone(&*app.library.with(|library| library.run(&id.read_value()).cloned())?);
+        judged.log.push(Entry::Judge { judge: Some(Judge { endpoint, rubric: rubric.get() }) });
+        Some(judged)
+    });
+    let is_ready = Signal::derive(move || !rubric.read().trim().is_empty() && !is_live.get());
+    let launcher =
+        Launcher::new(app, Setup { work: Work::Verdicts, draft, added: Signal::stored(Vec::new()), is_ready, run_for });
     let replies = move || run.get().map(|run| counted(run.distinct_replies(), "distinct reply"));
     let results = Route::to("results").with("runs", id.get_value());
     let (name, judged) = (
@@ -68,7 +52,7 @@ fn content(app: App, id: String, run: Memo<Option<Shared<Run>>>) -> AnyView {
             <p class="lede">"The judge sees each question, reply and reference, never the image, and gives 1 to 5 with a reason. Scores of 4 and 5 count as correct. A failed or unreadable verdict is missing, never wrong."</p>
             <Show when=move || current.with(Option::is_some)><JobPanel id=id.get_value() work=Work::Verdicts /></Show>
             {afresh(move || (run.get(), is_live.get()), move |(run, is_live)| run.filter(|_| !is_live).and_then(|run| whose_verdicts(app, &run)))}
-            <form class="two-up" on:submit=start>
+            <form class="two-up" on:submit=move |event| launcher.submit(event)>
                 <section class="card stack">
                     <div class="row spread"><h2>"Rubric"</h2><button type="button" class="quiet" on:click=move |_| rubric.set(DEFAULT_RUBRIC.to_owned())>"Restore the default"</button></div>
                     <textarea rows="13" aria-label="Rubric" bind:value=rubric></textarea>
@@ -78,8 +62,7 @@ fn content(app: App, id: String, run: Memo<Option<Shared<Run>>>) -> AnyView {
                     <h2>"Judge"</h2>
                     <EndpointFields draft=draft sends="questions, replies and references" />
                     <p class="notice">"This run has " {replies} " to grade."</p>
-                    {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
-                    <div class="row"><button class="primary" type="submit" disabled=move || is_live.get()>"Start judging"</button></div>
+                    {launcher.panel("Start judging", ())}
                 </section>
             </form>
         </div>

@@ -16,6 +16,7 @@ mod home;
 mod inspect;
 mod jobs;
 mod judge;
+mod launch;
 mod mapping;
 mod new_run;
 mod opening;

@@ -6,10 +6,10 @@ use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
 use super::endpoint_form::{EndpointDraft, EndpointFields};
+use super::launch::{Launcher, Setup};
 use super::route::Route;
 use super::widgets::{Empty, PageHead, afresh, checkbox, number_field, select, synthetic_badge};
 use crate::bundle::{Bundle, CueKind, set, task};
-use crate::model::{Call, Responder};
 use crate::protocol::paired::{Asking, Condition, PairedPlan};
 use crate::protocol::subset::Subset;
 use crate::readiness::remedy;
@@ -55,11 +55,6 @@ pub fn all_but<T: Clone + PartialEq + Send + Sync + 'static>(
     view! { <fieldset><legend>{legend}</legend><div class="row">{options.into_iter().map(option).collect_view()}</div></fieldset> }
 }
 
-fn distinct_calls(plan: &PairedPlan) -> Vec<Call> {
-    let mut seen = HashSet::new();
-    plan.calls().filter(|call| seen.insert(call.key.clone())).collect()
-}
-
 fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft: EndpointDraft) -> AnyView {
     let sets = bundle.pair_sets();
     let tasks = bundle.tasks();
@@ -69,12 +64,17 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
     let has_train = sets.iter().any(|(name, _)| name == set::TRAIN);
     let bundle = StoredValue::new(bundle);
 
-    let chosen_set = RwSignal::new(sets.first().map(|(name, _)| name.clone()).unwrap_or_default());
+    let chosen_set = RwSignal::new(
+        sets.iter()
+            .find(|(name, _)| app.here().get("set") == Some(name))
+            .or(sets.first())
+            .map(|(name, _)| name.clone())
+            .unwrap_or_default(),
+    );
     let (without_tasks, without_cues, reworded_only) =
         (RwSignal::new(Vec::new()), RwSignal::new(Vec::new()), RwSignal::new(false));
     let (limit, seed) = (RwSignal::new(None), RwSignal::new(None));
     let conditions = RwSignal::new(Condition::USUAL.to_vec());
-    let (reuses, problem) = (RwSignal::new(true), RwSignal::new(None::<String>));
     let subset = Memo::new(move |_| Subset {
         set: chosen_set.get(),
         without_tasks: without_tasks.get(),
@@ -88,31 +88,11 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
         PairedPlan::new(&bundle.read_value(), &subset.get(), asking)
     };
     let preview = Memo::new(move |_| Shared::new(plan_for("")));
-    // Planning for each keystroke would be slow, so it is done only for an endpoint that has runs.
-    let known = Memo::new(move |_| {
-        let responder = Responder::Endpoint(draft.endpoint().ok()?);
-        let library = app.library.get();
-        library
-            .runs
-            .iter()
-            .any(|run| run.responder == responder)
-            .then(|| library.known_replies(&distinct_calls(&plan_for(&responder.identity()))))
-    });
-
-    let start = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
-        let earlier = known.get().filter(|_| reuses.get()).unwrap_or_default();
-        match draft.confirm() {
-            Ok(endpoint) => {
-                let (name, responder) = (endpoint.model.clone(), Responder::Endpoint(endpoint));
-                let plan = Plan::Paired(plan_for(&responder.identity()));
-                let mut run = app.new_run(&name, &bundle.read_value(), responder, plan);
-                run.log.extend(earlier);
-                app.launch(vec![run]);
-            }
-            Err(cause) => problem.set(Some(cause)),
-        }
-    };
+    let is_ready = Signal::derive(move || !preview.get().pairs.is_empty());
+    let launcher = Launcher::new(
+        app,
+        Setup::answers(app, draft, bundle, is_ready, move |responder| Some(Plan::Paired(plan_for(responder)))),
+    );
     let run_baselines = move |_| {
         let (bundle, subset, conditions) = (bundle.get_value(), subset.get(), conditions.get());
         app.work("Running the baselines", async move |task| {
@@ -130,21 +110,14 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
             });
         })
     };
-    let reuse = move || {
-        known.with(|known| known.as_ref().map(Vec::len).filter(|&count| count > 0)).map(|count| {
-            let label = format!(
-                "Reuse {} from earlier runs. Untick this if the model behind the name has changed.",
-                counted(count, "stored reply")
-            );
-            checkbox(label, reuses, move |ticked| reuses.set(ticked))
-        })
-    };
-    let is_empty = move || preview.get().pairs.is_empty();
+    let baselines = has_train.then(|| {
+        view! { <button type="button" disabled=move || conditions.read().is_empty() on:click=run_baselines>"Run the baselines instead"</button> }
+    });
     let set_options =
         sets.iter().map(|(name, size)| (name.clone(), format!("{} ({})", set::title(name), grouped(*size)))).collect();
     view! {
         <PageHead title="Ask a model" back=(title, Route::to("benchmark").with("bundle", &id).href())>{synthetic_badge(synthetic)}</PageHead>
-        <form class="two-up" on:submit=start>
+        <form class="two-up" on:submit=move |event| launcher.submit(event)>
             <section class="card stack">
                 <h2>"Questions"</h2>
                 <div class="row">
@@ -164,12 +137,7 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
                 <h2>"Model"</h2>
                 <EndpointFields draft=draft sends="frames and questions" />
                 {move || summary(&bundle.read_value(), &preview.get())}
-                {reuse}
-                {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
-                <div class="row">
-                    <button class="primary" type="submit" disabled=is_empty>"Start the run"</button>
-                    {has_train.then(|| view! { <button type="button" disabled=move || conditions.read().is_empty() on:click=run_baselines>"Run the baselines instead"</button> })}
-                </div>
+                {launcher.panel("Start the run", baselines)}
             </section>
         </form>
     }
@@ -178,13 +146,15 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
 
 fn summary(bundle: &Bundle, plan: &PairedPlan) -> AnyView {
     let answers: usize = plan.pairs.iter().map(|pair| pair.sides.len()).sum();
+    let distinct: HashSet<_> =
+        plan.pairs.iter().flat_map(|pair| pair.sides.values()).map(|asked| &asked.call).collect();
     let headline = match plan.pairs.len() {
         0 => "Nothing can be asked with these choices.".to_owned(),
         pairs => format!(
             "{}: {} from {}.",
             counted(pairs, "pair"),
             counted(answers, "answer"),
-            counted(distinct_calls(plan).len(), "distinct request")
+            counted(distinct.len(), "distinct request")
         ),
     };
     let reasons = plan.unaskable.iter().map(|(&reason, &count)| view! { <li>{format!("{} left out: {reason}. {}", counted(count, "pair"), remedy(bundle, reason))}</li> });

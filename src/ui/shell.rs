@@ -10,6 +10,7 @@ use wasm_bindgen::JsCast;
 use web_sys::{BroadcastChannel, DragEvent};
 
 use super::app::{App, use_app};
+use super::jobs::RunNotices;
 use super::pages;
 use super::route::Route;
 use super::task::TaskDialog;
@@ -34,7 +35,7 @@ pub fn start() {
     set_theme(window().local_storage().ok().flatten().and_then(|storage| storage.get_item(THEME).ok()?).as_deref());
     wasm_bindgen_futures::spawn_local(async {
         let opened = async {
-            let store = Store::open().await?;
+            let store = Store::open().await.unwrap_or_else(|_| Store::in_memory());
             store.load().await.map(|loaded| (store, loaded))
         };
         match opened.await {
@@ -112,6 +113,7 @@ fn Shell() -> impl IntoView {
                     <button on:click=move |_| app.alert.set(None)>"Dismiss"</button>
                 </div>
             })}
+            <RunNotices />
             {afresh(move || app.report.get(), move |report| report.map(|report| import_report(app, report)))}
             {afresh(move || name.get(), pages::page)}
         </main>
@@ -142,7 +144,7 @@ fn Activity() -> impl IntoView {
             .get()
             .values()
             .fold((0, 0), |(done, total), (_, progress)| (done + progress.done, total + progress.total));
-        format!("{} / {}", grouped(done), grouped(total))
+        if total == 0 { "Starting".to_owned() } else { format!("{} / {}", grouped(done), grouped(total)) }
     };
     view! { <Show when=move || !live.with(BTreeMap::is_empty)><a class="activity" href=href title="A run is calling a model">{count}</a></Show> }
 }

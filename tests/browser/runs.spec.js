@@ -1,24 +1,12 @@
 // Runs against a loopback model server.
 import { readFileSync } from "node:fs";
 import { drop, expect, go, pick, reference, saved, test } from "./support/fixtures.js";
+import { button, gatedServer, link } from "./support/long-runs.js";
 import { chooseEndpoint, modelServer, redPixels } from "./support/model-server.js";
 import { fromWording, smallBundle } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
 
-const button = (page, name) => page.getByRole("button", { name, exact: true });
-const link = (page, name) => page.getByRole("link", { name, exact: true });
 const scores = (page) => page.getByRole("table", { name: "Scores", exact: true }).locator("tbody tr").first().getByRole("link");
-
-/** A server that answers `limit` calls and holds the rest until it is told to go on. */
-async function gatedServer(limit, answer) {
-  const gate = { limit, answered: [], held: [] };
-  const server = await modelServer(async (call) => {
-    if (gate.answered.length >= gate.limit) await new Promise((release) => gate.held.push(release));
-    gate.answered.push(call);
-    return answer(call);
-  });
-  return { ...server, gate };
-}
 
 test("real questions reach the server with their cues, and a reload repeats no finished request", async ({ page }) => {
   await drop(page, reference("endoscapes"), reference("surgcheck/SurgCheck_annotations.zip"), reference("surgcheck/frames"));

@@ -1,5 +1,7 @@
 //! What a run asks, and how a server's answers are read.
 
+mod following;
+mod limits;
 mod scheduler;
 
 use serde_json::{Value, json};

@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::desk::{Runner, runner};
-use crate::browser::{authoring, baselines, phantom, pictures, telling};
+use crate::browser::{authoring, backup, baselines, phantom, pictures, telling};
 use crate::lazy::lazy;
 
 macro_rules! errands {
@@ -23,6 +23,7 @@ macro_rules! errands {
 
 errands! {
     constructing: [authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv],
+    backing_up: [backup::BackUp],
     drawing: [pictures::Draw],
     demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
     narrating: [telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng],

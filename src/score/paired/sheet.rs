@@ -12,7 +12,7 @@ use crate::score::interval::number_clusters;
 use crate::text::fold;
 
 /// Lenient matching leads when it credits this many more of the answers than exact matching does.
-const FREE_FORM_GAIN: f64 = 0.02;
+pub const FREE_FORM_GAIN: f64 = 0.02;
 
 /// Which pairs and rulings a score takes in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -6,14 +6,15 @@ use leptos::prelude::*;
 
 use super::questions::missing_images;
 use crate::bundle::{Bundle, set};
+use crate::model::Responder;
 use crate::model::baseline::BaselineKind;
-use crate::model::{Call, Responder};
 use crate::practice::store;
 use crate::protocol::choice::{Asking, ChoicePlan, Mode, picture_for, sets};
 use crate::run::{Entry, Plan};
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::launch::{Launcher, Setup};
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, number_field, select, synthetic_badge};
 
@@ -40,11 +41,6 @@ pub fn page() -> AnyView {
     )
 }
 
-fn distinct_calls(plan: &ChoicePlan) -> Vec<Call> {
-    let mut seen = HashSet::new();
-    plan.calls("", &|_| None).into_iter().filter(|call| seen.insert(call.key.clone())).collect()
-}
-
 fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
     let (sets, synthetic) = (sets(&bundle), bundle.synthetic);
     let back = match app.here().get("sitting") {
@@ -53,9 +49,9 @@ fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
     };
     let has_images = bundle.choices.iter().any(|item| picture_for(&bundle, item).is_ok());
     let bundle = StoredValue::new(bundle);
-    let (chosen_set, limit, seed) = (RwSignal::new(sets[0].0.clone()), RwSignal::new(None), RwSignal::new(None));
+    let named_set = sets.iter().find(|(name, _)| app.here().get("set") == Some(name)).unwrap_or(&sets[0]);
+    let (chosen_set, limit, seed) = (RwSignal::new(named_set.0.clone()), RwSignal::new(None), RwSignal::new(None));
     let modes = RwSignal::new(if has_images { vec![Mode::Original, Mode::TextOnly] } else { vec![Mode::TextOnly] });
-    let (reuses, problem) = (RwSignal::new(true), RwSignal::new(None::<String>));
     let plan_for = move |responder: &str| {
         let (limit, seed) = (limit.get().map(|limit| limit as usize), seed.get().unwrap_or(0));
         ChoicePlan::new(
@@ -64,28 +60,11 @@ fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
         )
     };
     let preview = Memo::new(move |_| Shared::new(plan_for("")));
-    let known = Memo::new(move |_| {
-        let (responder, library) = (Responder::Endpoint(draft.endpoint().ok()?), app.library.get());
-        library
-            .runs
-            .iter()
-            .any(|run| run.responder == responder)
-            .then(|| library.known_replies(&distinct_calls(&plan_for(&responder.identity()))))
-    });
-    let start = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
-        let earlier = known.get().filter(|_| reuses.get()).unwrap_or_default();
-        match draft.confirm() {
-            Ok(endpoint) => {
-                let (name, responder) = (endpoint.model.clone(), Responder::Endpoint(endpoint));
-                let plan = Plan::Choice(plan_for(&responder.identity()));
-                let mut run = app.new_run(&name, &bundle.read_value(), responder, plan);
-                run.log.extend(earlier);
-                app.launch(vec![run]);
-            }
-            Err(cause) => problem.set(Some(cause)),
-        }
-    };
+    let is_ready = Signal::derive(move || !preview.get().questions.is_empty());
+    let launcher = Launcher::new(
+        app,
+        Setup::answers(app, draft, bundle, is_ready, move |responder| Some(Plan::Choice(plan_for(responder)))),
+    );
     let guess = move |_| {
         let responder = Responder::Baseline(BaselineKind::Random);
         let plan = plan_for(&responder.identity());
@@ -110,20 +89,12 @@ fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
             });
         })
     };
-    let reuse = move || {
-        let count = known.with(|known| known.as_ref().map(Vec::len).filter(|&count| count > 0))?;
-        let label = format!(
-            "Reuse {} from earlier runs. Untick this if the model behind the name has changed.",
-            counted(count, "stored reply")
-        );
-        Some(checkbox(label, reuses, move |ticked| reuses.set(ticked)))
-    };
-    let is_empty = move || preview.get().questions.is_empty();
+    let baseline = view! { <button type="button" disabled=move || !is_ready.get() on:click=guess>"Run the random baseline instead"</button> };
     let set_options =
         sets.iter().map(|(name, size)| (name.clone(), format!("{} ({})", set::title(name), grouped(*size)))).collect();
     view! {
         <PageHead title="Ask choice questions" back=back>{synthetic_badge(synthetic)}</PageHead>
-        <form class="two-up" on:submit=start>
+        <form class="two-up" on:submit=move |event| launcher.submit(event)>
             <section class="card stack">
                 <h2>"Questions"</h2>
                 <div class="row end">
@@ -138,12 +109,7 @@ fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
                 <h2>"Model"</h2>
                 <EndpointFields draft=draft sends="frames and questions" />
                 {move || summary(&preview.get())}
-                {reuse}
-                {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
-                <div class="row">
-                    <button class="primary" type="submit" disabled=is_empty>"Start the run"</button>
-                    <button type="button" disabled=is_empty on:click=guess>"Run the random baseline instead"</button>
-                </div>
+                {launcher.panel("Start the run", baseline)}
             </section>
         </form>
     }
@@ -154,7 +120,8 @@ fn summary(plan: &ChoicePlan) -> AnyView {
     let headline = match plan.questions.len() {
         0 => "Nothing can be asked with these choices.".to_owned(),
         count => {
-            format!("{}, in {}.", counted(count, "question"), counted(distinct_calls(plan).len(), "distinct request"))
+            let distinct: HashSet<_> = plan.turns().map(|turn| &turn.call).collect();
+            format!("{}, in {}.", counted(count, "question"), counted(distinct.len(), "distinct request"))
         }
     };
     let reasons = plan

@@ -12,7 +12,7 @@ use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, afresh};
 
 pub const PARAMS: &[&str] =
-    &["bundle", "rubric", "set", "videos", "limit", "blank", "methods", "repeats", "exemplars", "temperature"];
+    &["bundle", "rubric", "set", "videos", "limit", "seed", "blank", "methods", "repeats", "exemplars", "temperature"];
 /// The value of `videos`, `exemplars` and `temperature` that takes the paper's.
 pub const PAPER: &str = "paper";
 
@@ -91,7 +91,11 @@ impl Choices {
                 skips_blank: route.has("blank"),
             }
         });
-        let frames = Memo::new(move |_| Shared::new(selection.read().frames(&bundle.read_value(), &rubric.read())));
+        let seed = app.param("seed");
+        let frames = Memo::new(move |_| {
+            let seed = seed.get().and_then(|seed| seed.parse().ok()).unwrap_or(0);
+            Shared::new(selection.read().frames_by_seed(&bundle.read_value(), &rubric.read(), seed))
+        });
         // A limit on frames does not free the rest of the set to serve as exemplars.
         let evaluated = Memo::new(move |_| {
             let (all, _) = Selection { limit: None, ..selection.get() }.frames(&bundle.read_value(), &rubric.read());

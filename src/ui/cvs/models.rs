@@ -4,42 +4,43 @@ use leptos::prelude::*;
 
 use super::baseline;
 use super::choices::Choices;
-use super::parts::{caution, sentence};
+use super::parts::sentence;
+use crate::model::Endpoint;
 use crate::model::baseline::checks;
-use crate::model::{Endpoint, Responder};
 use crate::protocol::cvs::{Method, paper};
 use crate::run::Plan;
 use crate::text::counted;
 use crate::ui::app::Shared;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::launch::{Launcher, Setup};
 use crate::ui::widgets::afresh;
 
+/// The paper's temperature goes only to the models that accept it.
+fn as_sent(mut endpoint: Endpoint) -> Endpoint {
+    if endpoint.temperature == Some(paper::TEMPERATURE) {
+        endpoint.temperature = paper::temperature_for(&endpoint.model);
+    }
+    endpoint
+}
+
 pub fn models_card(choices: Choices, draft: EndpointDraft, added: RwSignal<Vec<Endpoint>>) -> AnyView {
-    let (app, problem) = (choices.app, RwSignal::new(None::<String>));
+    let app = choices.app;
     let plan = Memo::new(move |_| choices.plan(&choices.methods.get(), choices.repeats.get()).map(Shared::new));
-    let confirm = move || {
-        let mut endpoint = draft.confirm()?;
-        if endpoint.temperature == Some(paper::TEMPERATURE) {
-            endpoint.temperature = paper::temperature_for(&endpoint.model);
-        }
-        added.update(|added| _ = (!added.contains(&endpoint)).then(|| added.push(endpoint)));
-        draft.model.set(String::new());
-        Ok(())
-    };
-    let has_draft = move || !draft.model.read().trim().is_empty() || added.read().is_empty();
-    let start = move |event: web_sys::SubmitEvent| {
-        event.prevent_default();
-        problem.set(if has_draft() { confirm().err() } else { None });
-        if let (Ok(plan), None) = (plan.get(), problem.get()) {
-            let bundle = choices.bundle.get_value();
-            let run = |endpoint: Endpoint| {
-                app.new_run(&endpoint.model.clone(), &bundle, Responder::Endpoint(endpoint), Plan::Cvs((*plan).clone()))
-            };
-            app.launch(added.get().into_iter().map(run).collect());
-        }
+    let is_ready = Signal::derive(move || plan.read().is_ok());
+    let usual =
+        Setup::answers(app, draft, choices.bundle, is_ready, move |_| Some(Plan::Cvs((*plan.get().ok()?).clone())));
+    let run_for = Callback::new(move |endpoint| usual.run_for.run(as_sent(endpoint)));
+    let setup = Setup { added: added.into(), run_for, ..usual };
+    let launcher = Launcher::new(app, setup);
+    let add = move |_| {
+        let confirmed = draft.confirm().map(|endpoint| {
+            added.update(|added| _ = (!added.contains(&endpoint)).then(|| added.push(endpoint)));
+            draft.model.set(String::new());
+        });
+        launcher.problem.set(confirmed.err());
     };
     let listed = move |(at, endpoint): (usize, Endpoint)| {
-        let temperature = endpoint
+        let temperature = as_sent(endpoint.clone())
             .temperature
             .map_or("the server's own temperature".to_owned(), |value| format!("temperature {value}"));
         view! {
@@ -50,7 +51,7 @@ pub fn models_card(choices: Choices, draft: EndpointDraft, added: RwSignal<Vec<E
         }
     };
     let summary = move || {
-        let (frames, models) = (choices.frames.get(), added.read().len() + usize::from(has_draft()));
+        let (frames, models) = (choices.frames.get(), added.read().len() + usize::from(setup.has_draft()));
         let (asked, bare) = &*frames;
         let headline = match plan.get() {
             Ok(plan) => {
@@ -81,16 +82,12 @@ pub fn models_card(choices: Choices, draft: EndpointDraft, added: RwSignal<Vec<E
         view! { <div class="notice plan" class:caution=plan.read().is_err() role="status"><b>{headline}</b>{temperature}{lacking}</div> }
     };
     view! {
-        <form class="card stack" on:submit=start>
+        <form class="card stack" on:submit=move |event| launcher.submit(event)>
             <h2>"Models"</h2>
             {afresh(move || added.get(), move |added| added.into_iter().enumerate().map(listed).collect_view())}
             <EndpointFields draft=draft sends="frames and questions" />
             {summary}
-            {move || problem.get().map(caution)}
-            <div class="row">
-                <button class="primary" type="submit" disabled=move || plan.read().is_err()>"Start the run"</button>
-                <button type="button" on:click=move |_| problem.set(confirm().err())>"Add another model"</button>
-            </div>
+            {launcher.panel("Start the run", view! { <button type="button" on:click=add>"Add another model"</button> })}
             {baseline_row(choices)}
         </form>
     }

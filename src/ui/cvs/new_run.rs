@@ -144,6 +144,7 @@ fn frames_card(choices: Choices) -> AnyView {
                 {select("Benchmark", bundles, bundle.id.clone(), move |id| choices.set("bundle", Some(id)))}
                 {select("Set", sets, Signal::derive(move || choices.selection.read().set.clone()), move |name| choices.set("set", Some(name)))}
                 {count_field(choices, "Frames at most", "limit", "All", 1_000_000)}
+                {count_field(choices, "Seed", "seed", "0", u32::MAX)}
             </div>
             {(papers.is_some() || blank.is_some()).then(|| view! { <div class="row">{papers}{blank}</div> })}
             <div class="row end">
@@ -175,7 +176,7 @@ fn methods_card(choices: Choices) -> AnyView {
             <div class="cvs-methods" role="group" aria-label="Methods">{Method::ALL.chunks(2).map(family).collect_view()}</div>
             <div class="row end">
                 {count_field(choices, "Repeats", "repeats", "1", MAX_REPEATS)}
-                <p class="soft small">"Each repeat is a new call, never a stored reply."</p>
+                <p class="soft small">"Each repeat is a new call, never another repeat's reply."</p>
             </div>
         </section>
     }

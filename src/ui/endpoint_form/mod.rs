@@ -118,6 +118,12 @@ impl EndpointDraft {
         Ok(Endpoint { url, model, max_tokens, temperature }.with_options(options.applicable()))
     }
 
+    /// An endpoint with the calls at once that are typed. Tracks that field.
+    pub fn unconfirmed(self, endpoint: Endpoint) -> Connection {
+        let usual = Connection::new(endpoint);
+        Connection { at_once: self.at_once.get().map_or(usual.at_once, |calls| calls as usize), ..usual }
+    }
+
     /// Checks the fields and the user's consent, and remembers the endpoint so that runs may call it.
     pub fn connect(self) -> Result<Connection, String> {
         let (endpoint, key) = (self.endpoint()?, self.key());
@@ -129,9 +135,7 @@ impl EndpointDraft {
         if !endpoint.url.is_local() && self.agreed.get().as_ref() != Some(&endpoint.url) {
             return Err(format!("Tick the box to agree to sending data to {}.", endpoint.url.host()));
         }
-        let usual = Connection::new(endpoint);
-        let at_once = self.at_once.get().map_or(usual.at_once, |calls| calls as usize);
-        let connection = Connection { at_once, uses_key: !key.is_empty(), ..usual };
+        let connection = Connection { uses_key: !key.is_empty(), ..self.unconfirmed(endpoint) };
         self.app.change(|library| Settings::remember(library, connection.clone()));
         Ok(connection)
     }

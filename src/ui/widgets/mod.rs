@@ -5,6 +5,7 @@ mod controls;
 mod cursor;
 mod frames;
 mod labels;
+mod runs;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -19,6 +20,7 @@ pub use labels::{
     run_badges, synthetic_badge,
 };
 use leptos::prelude::*;
+pub use runs::{run_actions, stat};
 
 /// Builds a view anew, with new elements and new state, each time `source` changes.
 /// `render` itself is not tracked. A plain closure would patch the old elements and keep their state.
