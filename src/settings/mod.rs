@@ -8,7 +8,7 @@ use crate::format::{self, Format};
 use crate::library::Library;
 use crate::model::{BaseUrl, Endpoint};
 
-/// Version 2 adds an endpoint's `options`.
+/// Version 2 adds an endpoint's `options`, and `text_only`.
 pub const FORMAT: Format = Format { name: "trocar-settings", version: 2 };
 const DOCUMENT: &str = "settings/page";
 const DEFAULT_AT_ONCE: usize = 4;
@@ -42,11 +42,36 @@ impl Connection {
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct SettingsFile {
     format: String,
     version: u32,
     settings: Settings,
+    /// Remote addresses that the user agreed to send text to, as a judge, and was never asked about frames for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    text_only: Vec<BaseUrl>,
+}
+
+impl SettingsFile {
+    fn of(library: &Library) -> Result<Self, String> {
+        let stored = library.documents.get(DOCUMENT).map_or_else(|| Ok(Self::default()), |text| FORMAT.read(text));
+        stored.map_err(|error| format!("The saved connections cannot be read, and are left as they are: {error}."))
+    }
+
+    /// Settings that cannot be read may be a newer Trocar's, and are never overwritten.
+    fn change(library: &mut Library, edit: impl FnOnce(&mut Self)) {
+        let Ok(mut file) = Self::of(library) else { return };
+        edit(&mut file);
+        file.text_only.retain(|url| file.settings.connection(url).is_some());
+        (file.format, file.version) = (FORMAT.name.to_owned(), FORMAT.version);
+        library.documents.insert(DOCUMENT.to_owned(), format::to_json(&file).into());
+    }
+
+    /// Puts the connection first, in place of any to the same model.
+    fn put(&mut self, connection: Connection) {
+        self.settings.endpoints.retain(|known| !known.is_to(&connection.endpoint));
+        self.settings.endpoints.insert(0, connection);
+    }
 }
 
 impl Settings {
@@ -56,39 +81,42 @@ impl Settings {
     }
 
     pub fn read(library: &Library) -> Result<Self, String> {
-        let Some(text) = library.documents.get(DOCUMENT) else { return Ok(Self::default()) };
-        let file = FORMAT
-            .read::<SettingsFile>(text)
-            .map_err(|error| format!("The saved connections cannot be read, and are left as they are: {error}."))?;
-        Ok(file.settings)
+        SettingsFile::of(library).map(|file| file.settings)
     }
 
     pub fn connection(&self, url: &BaseUrl) -> Option<&Connection> {
         self.endpoints.iter().find(|known| known.endpoint.url == *url)
     }
 
-    /// Puts the connection first, in place of any to the same model.
+    /// The latest connection to an address, if the user has agreed to send it text, and frames too if they are to go.
+    pub fn agreed(library: &Library, url: &BaseUrl, sends_frames: bool) -> Option<Connection> {
+        let file = SettingsFile::of(library).ok()?;
+        file.settings.connection(url).filter(|_| !(sends_frames && file.text_only.contains(url))).cloned()
+    }
+
+    /// Saves a connection that may be sent frames.
     pub fn remember(library: &mut Library, connection: Connection) {
-        Self::change(library, |endpoints| {
-            endpoints.retain(|known| !known.is_to(&connection.endpoint));
-            endpoints.insert(0, connection);
+        SettingsFile::change(library, |file| {
+            file.text_only.retain(|url| *url != connection.endpoint.url);
+            file.put(connection);
+        });
+    }
+
+    /// Saves a connection without agreeing to send it frames. An earlier agreement stands.
+    pub fn remember_for_text(library: &mut Library, connection: Connection) {
+        SettingsFile::change(library, |file| {
+            let url = &connection.endpoint.url;
+            file.text_only.extend((!url.is_local() && file.settings.connection(url).is_none()).then(|| url.clone()));
+            file.put(connection);
         });
     }
 
     pub fn forget(library: &mut Library, endpoint: &Endpoint) {
-        Self::change(library, |endpoints| endpoints.retain(|known| !known.is_to(endpoint)));
+        SettingsFile::change(library, |file| file.settings.endpoints.retain(|known| !known.is_to(endpoint)));
     }
 
     /// Removes the stored settings, readable or not.
     pub fn forget_all(library: &mut Library) {
         library.documents.remove(DOCUMENT);
-    }
-
-    /// Settings that cannot be read may be a newer Trocar's, and are never overwritten.
-    fn change(library: &mut Library, edit: impl FnOnce(&mut Vec<Connection>)) {
-        let Ok(mut settings) = Self::read(library) else { return };
-        edit(&mut settings.endpoints);
-        let file = SettingsFile { format: FORMAT.name.to_owned(), version: FORMAT.version, settings };
-        library.documents.insert(DOCUMENT.to_owned(), format::to_json(&file).into());
     }
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::app::App;
 use crate::browser::http;
-use crate::browser::pictures::Easel;
+use crate::browser::pictures::Studio;
 use crate::model::chat::DataUrl;
 use crate::model::{Answer, Ending, FaultKind, Prompt, Reply, Request};
 use crate::protocol::sending;
@@ -18,16 +18,16 @@ const LONGEST_WAIT_MS: u64 = 30_000;
 impl App {
     /// A reply that is finished, cut short or refused. Any other end is an error.
     pub async fn ask(self, connection: &Connection, prompt: &Prompt) -> Result<Reply, String> {
-        let request = Easel::data_urls(&self.store()).request(prompt).await?;
+        let request = Studio::new(&self.store()).request(prompt).await?;
         Ok(self.ask_drawn(connection, &request).await?.reply)
     }
 
     /// `ask`, for images that are not in the store.
     pub async fn ask_drawn(self, connection: &Connection, request: &Request<DataUrl>) -> Result<Answer, String> {
         let (endpoint, host) = (&connection.endpoint, connection.endpoint.url.host());
-        let settings = self.library.with_untracked(Settings::read)?;
-        let unknown = || format!("Trocar calls only addresses that you have entered yourself. Add {host} in Settings.");
-        let known = settings.connection(&endpoint.url).ok_or_else(unknown)?;
+        let sends_frames = request.last_image().is_some();
+        let known = self.library.with_untracked(|library| Settings::agreed(library, &endpoint.url, sends_frames));
+        let known = known.ok_or_else(|| format!("You have not agreed to send this to {host}. Add it in Settings."))?;
         let key = self.keys.with_untracked(|keys| keys.get(&endpoint.url).cloned()).unwrap_or_default();
         if known.uses_key && key.is_empty() {
             return Err(format!("Enter the key for {host}, here or in Settings."));

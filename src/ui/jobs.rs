@@ -97,8 +97,8 @@ impl App {
     /// The connection and key for a run's work. Tracks the library and the keys.
     pub fn access(self, run: &Run, work: Work) -> Result<(Connection, String), Obstacle> {
         let endpoint = run.endpoint(work).ok_or(Obstacle::UnknownAddress)?;
-        let known =
-            self.library.with(Settings::of).connection(&endpoint.url).cloned().ok_or(Obstacle::UnknownAddress)?;
+        let known = self.library.with(|library| Settings::agreed(library, &endpoint.url, work == Work::Answers));
+        let known = known.ok_or(Obstacle::UnknownAddress)?;
         let key = self.keys.with(|keys| keys.get(&endpoint.url).cloned());
         let key = key.or_else(|| (!known.uses_key).then(String::new)).ok_or(Obstacle::NeedsKey)?;
         Ok((Connection { endpoint: endpoint.clone(), ..known }, key))

@@ -7,7 +7,7 @@ use js_sys::Array;
 use leptos::prelude::*;
 
 use crate::batch::{Limits, Packer, Service, Standing};
-use crate::browser::pictures::Easel;
+use crate::browser::pictures::Studio;
 use crate::browser::{Watcher, describe};
 use crate::export::file_stem;
 use crate::model::{Call, CallKey, Endpoint};
@@ -67,13 +67,12 @@ async fn prepare(
     (round, limits): (u32, Limits),
     watcher: &impl Watcher,
 ) -> Result<Vec<Prepared>, String> {
-    let (mut packer, mut easel) =
-        (Packer::new(&subject.run, &subject.endpoint, limits)?, Easel::data_urls(&app.store()));
+    let (mut packer, studio) = (Packer::new(&subject.run, &subject.endpoint, limits)?, Studio::new(&app.store()));
     let mut files: Vec<Open> = Vec::new();
     for (done, call) in calls.iter().enumerate() {
         watcher.step(done, calls.len(), "Drawing the pictures").await?;
         let piece =
-            packer.add(&call.key, &sending::outgoing(&subject.endpoint, &easel.request(&call.prompt).await?))?;
+            packer.add(&call.key, &sending::outgoing(&subject.endpoint, &studio.request(&call.prompt).await?))?;
         if piece.file == files.len() {
             files.last_mut().map(Open::flush);
             files.push(Open::default());

@@ -9,9 +9,10 @@ use crate::settings::{Connection, Settings};
 use crate::text::capitalised;
 use crate::ui::widgets::{afresh, checkbox, number_field, select};
 
-/// `sends` names what leaves the page, such as "frames and questions".
+/// `sends` names what leaves the page, such as "frames and questions". Unless it names frames, none may be sent.
 #[component]
 pub fn EndpointFields(draft: EndpointDraft, sends: &'static str) -> impl IntoView {
+    draft.sends_frames.set_value(sends.contains("frame"));
     let (provider, url) = (Memo::new(move |_| draft.provider()), Memo::new(move |_| draft.url().ok()));
     let providers = Provider::ALL.map(|provider| (provider.title().to_owned(), provider.title().to_owned()));
     let choose = move |title: String| {

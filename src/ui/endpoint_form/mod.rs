@@ -31,6 +31,8 @@ pub struct EndpointDraft {
     refilled: Trigger,
     /// The remote address that the user agreed to send to.
     agreed: RwSignal<Option<BaseUrl>>,
+    /// Whether the words that the user agrees to name frames.
+    sends_frames: StoredValue<bool>,
 }
 
 impl EndpointDraft {
@@ -54,6 +56,7 @@ impl EndpointDraft {
             options: RwSignal::default(),
             refilled: Trigger::new(),
             agreed: RwSignal::default(),
+            sends_frames: StoredValue::new(false),
         }
     }
 
@@ -136,7 +139,8 @@ impl EndpointDraft {
             return Err(format!("Tick the box to agree to sending data to {}.", endpoint.url.host()));
         }
         let connection = Connection { uses_key: !key.is_empty(), ..self.unconfirmed(endpoint) };
-        self.app.change(|library| Settings::remember(library, connection.clone()));
+        let remember = if self.sends_frames.get_value() { Settings::remember } else { Settings::remember_for_text };
+        self.app.change(|library| remember(library, connection.clone()));
         Ok(connection)
     }
 
@@ -146,7 +150,6 @@ impl EndpointDraft {
     }
 
     /// The endpoint for batch files. The page sends nothing, so it needs no key and no consent.
-    #[allow(dead_code)]
     pub fn for_batch(self) -> Result<Endpoint, String> {
         let endpoint = self.endpoint()?;
         Service::of(&endpoint).map(|_| endpoint).ok_or_else(|| Service::NONE.to_owned())
