@@ -1,7 +1,6 @@
 //! The pages. Every view is a function of the URL and the library.
 
 mod app;
-#[allow(dead_code)]
 mod asking;
 mod batch;
 mod benchmark;
