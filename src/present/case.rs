@@ -157,14 +157,16 @@ impl Beat {
 }
 
 impl Way {
-    pub fn title(self) -> &'static str {
+    /// How the answer came about, among the other takes of its case.
+    pub fn title(self, takes: &[Take]) -> &'static str {
+        let is_reworded = takes.iter().any(|take| take.way == Self::Paired(Condition::LessBiased));
         match self {
-            Self::Paired(Condition::LessBiased) => "Without the name",
-            _ if !self.shows_image() => "Without the image",
-            Self::Choice(Mode::Reasoned, _) => "Asked to reason first",
-            Self::Choice(Mode::Rotated, _) => "Options in another order",
-            Self::Choice(..) => "With the image",
-            Self::Paired(_) => "Original question",
+            _ if !self.shows_image() => "Answer without the image",
+            Self::Paired(Condition::LessBiased) => "Answer without the name",
+            Self::Paired(_) if is_reworded => "Answer with the name",
+            Self::Choice(Mode::Reasoned, _) => "Answer after reasoning",
+            Self::Choice(Mode::Rotated, _) => "Answer with the options moved",
+            _ => "Answer with the image",
         }
     }
 

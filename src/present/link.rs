@@ -1,6 +1,8 @@
 //! A link that names a bundle's address and a view: `#/open?url=…&view=…`.
 
-use url::{Host, Url};
+use url::Url;
+
+use crate::model::BaseUrl;
 
 /// The largest file that a link may download.
 pub const MAX_BYTES: u64 = 500_000_000;
@@ -40,12 +42,7 @@ pub fn check_address(text: &str) -> Result<Url, String> {
 }
 
 pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    BaseUrl::parse(&url.origin().ascii_serialization()).is_ok_and(|origin| origin.is_local())
 }
 
 impl Link {

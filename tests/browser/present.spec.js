@@ -34,20 +34,20 @@ test("a clicker plays a paired story, with nothing of the page around it", async
   await shows(card, /dissect.*✓ Correct/s);
   await press("ArrowDown", 5);
   await shows(question, "What is the tool in the red box doing?");
-  await shows(card, /Original question.*dissect/s);
+  await shows(card, /Answer with the name.*dissect/s);
   await press("Enter", 6);
-  await shows(card, /Without the name.*retract.*✕ Wrong/s);
+  await shows(card, /Answer without the name.*retract.*✕ Wrong/s);
   await shows(stage(page), "Right only with the name in 8 of 16 reworded pairs (50.0%). The reverse: 0.");
 
   await page.keyboard.press(".");
   await expect(question).toBeHidden();
   await press("PageDown", 6);
   await page.reload();
-  await shows(card, /Without the name.*retract/s);
+  await shows(card, /Answer without the name.*retract/s);
   await press("PageUp", 5);
   await press("Home", 1);
   const screens = await playToEnd(page, (text, at) => [8, 9].includes(at) && checkScreen(page, `story-${at}`));
-  expect(screens[7]).toMatch(/the hook in .* No image Without the image dissect ✓ Correct/);
+  expect(screens[7]).toMatch(/the hook in .* No image Answer without the image dissect ✓ Correct/);
   expect(screens.at(-1)).toContain("Rewording the question costs 50.0 points");
   expect([count(screens, "Recorded answers Synthetic scenes"), count(screens, "Content notice")]).toEqual([screens.length, 0]);
   await page.keyboard.press("Escape");
@@ -66,13 +66,13 @@ test("a live answer is shown as live, and a failing call gives way to the record
   expect(server.calls).toEqual([]);
   await button(page, "Start the story").click();
   for (let press = 0; press < 3; press++) await page.keyboard.press("PageDown");
-  await shows(stage(page), /retract.*✕ Wrong.*Recorded from scripted: “dissect”.*Live answers.*guest/s);
+  await shows(stage(page), /retract.*✕ Wrong.*Recorded from scripted: dissect.*Live answers.*guest/s);
   expect(server.calls.map((call) => [call.text, call.images.length])).toEqual([["What is the hook in the red box doing?", 1]]);
 
   await page.keyboard.press("PageDown");
   await shows(stage(page), /dissect.*✓ Correct.*No live answer · Recorded answers.*scripted/s);
   await page.keyboard.press("PageDown");
-  await shows(stage(page).locator(".leaf.up"), /Without the name.*retract/s);
+  await shows(stage(page).locator(".leaf.up"), /Answer without the name.*retract/s);
   expect(await page.content()).not.toMatch(/sk-secret|bad key/);
   server.close();
 });
@@ -109,8 +109,8 @@ test("a choice story shows the options, the choice and how common the mistake is
   await startStory(page);
   const screens = await playToEnd(page, (text, at) => at === 4 && checkScreen(page, "story-choice"));
   expect(screens[2]).toMatch(/^What is in box 0\? .*A Liver B Gallbladder C Cystic duct What would you say\?/);
-  expect(screens[5]).toContain("Without the image Liver ✓ Correct In all, right without the image on 8 of 16 questions (50.0%).");
-  expect(screens[8]).toMatch(/B Gallbladder Reference .* Liver ✕ Wrong The same mistake on 8 of 8 such questions/);
+  expect(screens[5]).toContain("Answer without the image Liver ✓ Correct Whole run: Right without the image on 8 of 16 questions (50.0%).");
+  expect(screens[8]).toMatch(/B Gallbladder Reference .* Liver ✕ Wrong Whole run: The same mistake on 8 of 8 such questions/);
   expect(screens.at(-1)).toContain("50.0% of answers are right");
 });
 

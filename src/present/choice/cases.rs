@@ -49,7 +49,7 @@ impl Scored {
             let count = alike().filter(|other| sheet.mistaken_for(other, mode).as_ref() == Some(&chosen)).count();
             format!("The same mistake on {}. ", share(count, alike().count(), "such question"))
         });
-        format!("{}In all, right{setting} on {right}.", mistake.unwrap_or_default())
+        format!("{}Right{setting} on {right}.", mistake.unwrap_or_default())
     }
 
     pub(super) fn case(&self, line: &Line) -> Option<Case> {
@@ -89,7 +89,7 @@ impl Scored {
         };
         Examples {
             rule: format!(
-                "The examples are chosen, not random: {lead_in}the commonest mistakes, among those with a frame at hand."
+                "The examples are chosen, not random: {lead_in}the commonest mistakes, from the frames at hand."
             ),
             cases: on_distinct_frames(hit.into_iter().chain(mistakes), most),
         }

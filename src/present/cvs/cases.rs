@@ -54,8 +54,8 @@ fn case(board: &Board, entrant: &Entrant, call: Call) -> Option<Case> {
     });
     let votes = match frame.votes.get(&board.criteria[call.criterion].id)? {
         Votes::Raters(all) if all.len() == 1 => String::new(),
-        Votes::Raters(all) => format!(" ({} of {} raters say yes)", all.iter().filter(|&&yes| yes).count(), all.len()),
-        Votes::Mean(share) => format!(" ({}% of raters say yes)", percent(*share, 0)),
+        Votes::Raters(all) => format!(" ({} of {} say yes)", all.iter().filter(|&&yes| yes).count(), all.len()),
+        Votes::Mean(share) => format!(" ({}% say yes)", percent(*share, 0)),
     };
     Some(Case {
         run: entrant.judgements.run.id.clone(),
@@ -106,7 +106,7 @@ pub fn examples(board: &Board, entrant: &Entrant, most: usize, failures_only: bo
     let kinds = if failures_only { "false “safe” and missed verdicts" } else { "right and wrong verdicts" };
     let rule = format!(
         "The examples are chosen, not random: {kinds} in turn, each with the median score of its kind in the first \
-         repeat, among those with a frame at hand."
+         repeat, from the frames at hand."
     );
     Examples { rule, cases }
 }

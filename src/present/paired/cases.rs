@@ -122,7 +122,7 @@ impl<'a> Teller<'a> {
         ];
         let examples = kinds.into_iter().map(|(what, side, holds)| Examples {
             rule: format!(
-                "The examples are chosen, not random: the commonest {what}, task by task, among those with a frame at hand."
+                "The examples are chosen, not random: the commonest {what}, task by task, from the frames at hand."
             ),
             cases: self.commonest(sheet.lines.iter().filter(|line| holds(line)), side, most),
         });

@@ -3,7 +3,6 @@
 use super::{Paired, Scored};
 use crate::bundle::task;
 use crate::export::table::{Cell, Table};
-use crate::present::case::share;
 use crate::present::plot::{INTERVALS, cell, titles};
 use crate::present::{Finding, Plot, PlotRow};
 use crate::protocol::paired::Condition;
@@ -47,13 +46,11 @@ fn flips(sheet: &Sheet) -> Option<Plot> {
     Some(Plot {
         finding: Finding {
             claim: format!(
-                "A right answer turns wrong in {}",
-                share(gap.count(Pattern::OnlyFirst), n, "reworded pair")
+                "Rewording loses {} and gains {}",
+                counted(gap.count(Pattern::OnlyFirst), "right answer"),
+                grouped(gap.count(Pattern::OnlySecond))
             ),
-            evidence: format!(
-                "The image and the reference stay the same. A wrong answer turns right in {}.",
-                counted(gap.count(Pattern::OnlySecond), "pair")
-            ),
+            evidence: format!("On {}. The image and the reference stay the same.", counted(n, "reworded pair")),
         },
         title: "Share of reworded pairs".to_owned(),
         series: vec![(sheet.run.name.clone(), 5)],
@@ -71,7 +68,7 @@ fn of_headline(paired: &Paired, Headline { claim, evidence, about }: Headline) -
     let names = sides.iter().map(|side| side.title().to_lowercase()).collect::<Vec<_>>().join(" and ");
     Plot {
         finding: Finding { claim, evidence },
-        title: format!("Accuracy on {}, {names}", group.title().to_lowercase()),
+        title: format!("Accuracy{}, {names}", if group.reworded { " on reworded pairs" } else { "" }),
         series: series(&sides),
         rows: rows.filter(|row| row.bars.iter().any(Option::is_some)).collect(),
         tick_name: None,
@@ -148,8 +145,22 @@ fn by_group(Scored { name, sheet, .. }: &Scored) -> Table {
     table(format!("Accuracy by task and cue (%): {name}"), "", columns, rows)
 }
 
-fn table(title: String, note: &str, columns: Vec<String>, rows: Vec<Vec<Cell>>) -> Table {
-    Table { title, caption: format!("{note}The gap is original minus less-biased. {INTERVALS}"), columns, rows }
+/// Runs with one wording have questions and no gap, so their tables end after the last condition.
+fn table(title: String, note: &str, mut columns: Vec<String>, mut rows: Vec<Vec<Cell>>) -> Table {
+    let has = |side: &Condition| columns.iter().any(|title| title == side.title());
+    if Contrast::Gap.sides().iter().all(has) {
+        return Table {
+            title,
+            caption: format!("{note}The gap is original minus less-biased. {INTERVALS}"),
+            columns,
+            rows,
+        };
+    }
+    let width = 2 + Condition::ALL.iter().filter(|side| has(side)).count();
+    "Questions".clone_into(&mut columns[1]);
+    columns.truncate(width);
+    rows.iter_mut().for_each(|row| row.truncate(width));
+    Table { title, caption: format!("{note}{INTERVALS}"), columns, rows }
 }
 
 fn columns(first: &str, sides: &[Condition]) -> Vec<String> {

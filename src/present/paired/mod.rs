@@ -3,7 +3,6 @@
 mod cases;
 mod figures;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 pub(super) use cases::answer;
@@ -21,7 +20,7 @@ use crate::score::interval::FEW_CLUSTERS;
 use crate::score::paired::compare::uncommon;
 use crate::score::paired::findings::flagged;
 use crate::score::paired::headline::headlines;
-use crate::score::paired::{Group, Rule, Scope, Sheet};
+use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
 use crate::text::{counted, grouped};
 
 pub(super) struct Paired {
@@ -42,8 +41,7 @@ struct Scored {
 impl Paired {
     pub fn new(members: &[Member], brief: &Brief) -> Self {
         let rule = brief.rule.as_deref().and_then(Rule::from_slug).unwrap_or_else(|| {
-            let leading: HashSet<Rule> = members.iter().map(|member| Sheet::leading_rule(&member.run)).collect();
-            leading.iter().next().copied().filter(|_| leading.len() == 1).unwrap_or(Rule::Lenient)
+            Sheet::shared_rule(&members.iter().map(|member| Sheet::leading_rule(&member.run)).collect::<Vec<_>>())
         });
         let checks: Vec<Check> = brief.without.iter().filter_map(|slug| Check::from_slug(slug)).collect();
         let uncommon = uncommon(members.iter().map(|member| &*member.run));
@@ -107,7 +105,10 @@ impl Kind for Paired {
     }
 
     fn theme(&self) -> &'static str {
-        "Does it see the scene, or read the question?"
+        match self.first().sheet.contrasts().is_empty() {
+            true => "How well does it answer?",
+            false => "Does it see the scene, or read the question?",
+        }
     }
 
     fn findings(&self) -> Vec<Vec<Finding>> {
@@ -149,14 +150,16 @@ impl Kind for Paired {
             }
         };
         let mut methods = vec![
-            format!("Each question is asked under several conditions, as in SurgCheck.{}", asked.collect::<String>()),
+            format!("The conditions are named as in SurgCheck.{}", asked.collect::<String>()),
             format!(
                 "{rule} Unreadable and refused replies count as wrong. Failed and cut-short calls are in no figure."
             ),
+        ];
+        methods.extend(sheet.contrasts().contains(&Contrast::Gap).then(|| {
             "The gap is original minus less-biased accuracy on the pairs that have both answers. Its p is the exact \
              McNemar test, adjusted by Holm's method over the rows of its table."
-                .to_owned(),
-        ];
+                .to_owned()
+        }));
         methods.extend(self.wording.iter().map(|(_, fitted)| {
             format!(
                 "The wording baseline never sees an image. It is {}, and marked by exact match.",

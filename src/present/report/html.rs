@@ -157,6 +157,10 @@ fn answer(answer: &Answer) -> String {
     wrap("p", "said", &said) + &text("p", "soft", answer.note.as_deref().unwrap_or_default())
 }
 
+fn how_common(sentence: &str) -> String {
+    text("p", "soft", &format!("Whole run: {sentence}"))
+}
+
 fn take(takes: &[Take], at: usize) -> String {
     let own = &takes[at];
     let other = takes.iter().find(|other| other.question != own.question).unwrap_or(own);
@@ -167,11 +171,11 @@ fn take(takes: &[Take], at: usize) -> String {
     let options = each(own.options.iter().enumerate(), |(at, option)| format!("{}: {option}. ", letter(at)));
     let is_new = at == 0 || takes[at - 1].options != own.options;
     let parts = [
-        text("h3", "", own.way.title()),
+        text("h3", "", own.way.title(takes)),
         wrap("p", "", if at == 0 || own.options.is_empty() { &question } else { "" }),
         text("p", "soft", if is_new { &options } else { "" }),
         answer(&own.answer),
-        text("p", "soft", &own.how_common),
+        how_common(&own.how_common),
     ];
     wrap("div", "take", &parts.concat())
 }
@@ -187,7 +191,7 @@ fn judgement(judged: &Judged) -> String {
         wrap("ul", "", &each(&judged.weighing.checks, tick)),
         text("p", "", &format!("Score: {:.2}", judged.weighing.score)),
         answer(&judged.weighing.answer(judged.is_achieved)),
-        text("p", "soft", &judged.how_common),
+        how_common(&judged.how_common),
     ];
     wrap("div", "take", &parts.concat())
 }

@@ -92,15 +92,9 @@ fn facts(Member { run, bundle }: &Member) -> Vec<(String, String)> {
         })),
         Responder::Endpoint(endpoint) => {
             let progress = run.progress(Work::Answers);
-            facts.extend([
-                ("Model", format!("{} at {}", endpoint.model, endpoint.url.host())),
-                ("Token cap", grouped(endpoint.max_tokens as usize)),
-                ("Temperature", endpoint.temperature.map_or("The server's own".to_owned(), |value| value.to_string())),
-                (
-                    "Requests answered",
-                    format!("{} of {}", grouped(progress.done - progress.missing), grouped(progress.total)),
-                ),
-            ]);
+            let answered = format!("{} of {}", grouped(progress.done - progress.missing), grouped(progress.total));
+            facts.extend(endpoint.settings().into_iter().filter(|(_, value)| value != endpoint.url.as_str()));
+            facts.extend([("Host", endpoint.url.host().to_owned()), ("Requests answered", answered)]);
         }
     }
     facts.into_iter().map(|(label, value)| (label.to_owned(), value)).collect()

@@ -53,9 +53,9 @@ pub fn view(
         let Beat::Answer(take) = beat.get() else { return None };
         let (said, how_common) = how_common.read_value().get(take)?.clone();
         match voice(take) {
-            Voice::Recorded => Some(how_common),
+            Voice::Recorded => Some(("Whole run".to_owned(), how_common)),
             Voice::Waiting => None,
-            Voice::Live(_) => Some(format!("Recorded from {name}: “{}”", clipped(&said, 60))),
+            Voice::Live(_) => Some((format!("Recorded from {}", clipped(&name, 40)), clipped(&said, 60))),
         }
     });
     view! {
@@ -64,7 +64,7 @@ pub fn view(
                 <div class="asked">{question}</div>
                 {frame(&case.picture, is_blind)}
                 <div class="beside">{side}</div>
-                <div class="remark">{afresh(move || remark.get(), |text| text.map(|text| view! { <p>{text}</p> }))}</div>
+                <div class="remark">{afresh(move || remark.get(), |remark| remark.map(|(label, text)| view! { <p><small>{label} ": "</small>{text}</p> }))}</div>
             </div>
         </div>
     }
@@ -78,10 +78,12 @@ fn question(takes: &[Take], beat: Memo<Beat>) -> AnyView {
     let second = wordings.iter().find(|other| **other != first).unwrap_or(&first).clone();
     let class = format!("question {}", fit(wordings.iter().max_by_key(|text| text.len()).unwrap_or(&first), QUESTION));
     let piece = |Piece { before, after, is_reworded }| {
-        match before == after {
-        true => before.into_any(),
-        false => view! { <span class="before" class:named=is_reworded>{before}</span><span class="after" class:named=is_reworded>{after}</span> }.into_any(),
-    }
+        if before == after {
+            return before.into_any();
+        }
+        // A word that is only added mends the grammar, and is not the point.
+        let is_name = is_reworded && !before.is_empty();
+        view! { <span class="before" class:named=is_name>{before}</span><span class="after" class:named=is_name>{after}</span> }.into_any()
     };
     let words = pieces(&first, &second).into_iter().map(piece).collect_view();
     let asked = Memo::new(move |_| wordings.get(beat.get().take()).cloned().unwrap_or_default());
@@ -130,7 +132,7 @@ fn answers(
         Voice::Live(Heard::Answer(answer)) => Some(answer),
         _ => None,
     };
-    let title = move |at: usize| takes.read_value().get(at).map_or("", |take| take.way.title());
+    let title = move |at: usize| takes.with_value(|takes| takes.get(at).map_or("", |take| take.way.title(takes)));
     let answered = Memo::new(move |_| beat.get().answered());
     let leaf = move |at: usize| {
         let own = Memo::new(move |_| answer(at));

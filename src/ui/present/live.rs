@@ -70,7 +70,7 @@ impl Live {
             let case = case_of(&story, scene)?;
             let run = app.library.with_untracked(|library| library.run(&case.run).cloned())?;
             // The cause is dropped: a server's error may quote an address or a key, and the room is watching.
-            let reply = ask(app, &model?, &live::prompt(&run, case, take)?).await?;
+            let reply = app.ask(&model?, &live::prompt(&run, case, take)?).await.ok()?;
             live::read(&run, case, take, &reply)
         };
         spawn_local(async move {
@@ -108,14 +108,4 @@ impl Live {
     pub fn has_failed(self) -> bool {
         self.now.get().is_some_and(|(scene, _)| self.failed.read().contains(&scene))
     }
-}
-
-async fn ask(
-    app: App,
-    Connection { endpoint, .. }: &Connection,
-    prompt: &crate::model::Prompt,
-) -> Option<crate::model::Reply> {
-    let request = crate::browser::pictures::Easel::data_urls(&app.store()).request(prompt).await.ok()?;
-    let key = app.keys.with_untracked(|keys| keys.get(&endpoint.url).cloned()).unwrap_or_default();
-    crate::browser::http::complete(endpoint, &key, crate::model::chat::body(endpoint, &request)).await.ok()
 }

@@ -40,7 +40,8 @@ fn opening(story: &Story) -> AnyView {
         <div class="scene words">
             <p class=format!("kicker {}", fit(&names, 50))>{names.clone()}</p>
             <h1 class="title">{story.title.clone()}</h1>
-            <p class="aside">{story.is_synthetic.then_some(SYNTHETIC_NOTICE)} " " {story.rule.clone()}</p>
+            <p class="aside">{story.rule.clone()}</p>
+            {story.is_synthetic.then(|| view! { <p class="aside">{SYNTHETIC_NOTICE}</p> })}
         </div>
     }
     .into_any()

@@ -102,7 +102,7 @@ fn live_card(app: App, model: RwSignal<Option<Connection>>) -> AnyView {
         None if is_open => {
             let draft = EndpointDraft::new(app);
             let choose = move |_| {
-                let chosen = draft.confirm().map(Connection::new);
+                let chosen = draft.connect();
                 problem.set(chosen.as_ref().err().cloned());
                 if chosen.is_ok() {
                     is_choosing.set(false);

@@ -60,11 +60,13 @@ where
     let is_here = Memo::new(move |_| !runs.read().is_empty());
     afresh(
         move || (is_here.get(), told.get()),
-        move |(is_here, told)| match told {
+        move |(is_here, told)| {
+            match told {
             _ if !is_here => not_here("run"),
             None => view! { <p class="scoring" role="status">"Scoring the runs…"</p> }.into_any(),
-            Some(Err(cause)) => view! { <Empty title="The runs could not be scored">{cause}</Empty> }.into_any(),
+            Some(Err(cause)) => view! { <Empty title="The runs could not be scored">{cause} " " <a href="#/">"Go to the library"</a></Empty> }.into_any(),
             Some(Ok(told)) => render(told),
+        }
         },
     )
 }

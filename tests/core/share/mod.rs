@@ -151,3 +151,16 @@ fn a_link_names_a_safe_address_and_a_page_that_only_shows() {
     }
     assert!(qr::svg(&"x".repeat(3000)).unwrap_err().contains("too long"));
 }
+
+#[test]
+fn a_run_with_one_wording_has_questions_and_no_gap() {
+    let Some(library) = open(&["surgcheck/predictions/llava-finetuned/llava-onevision-lora-inference-pred.jsonl"])
+    else {
+        return;
+    };
+    let tables = subject(&library).tables();
+    assert!(
+        tables.iter().all(|table| table.columns[1..] == ["Questions", "Original"] && !table.caption.contains("gap"))
+    );
+    assert_eq!(tables[0].rows[0][1..].iter().map(|cell| &*cell.text).collect::<Vec<_>>(), ["3,860", "71.19"]);
+}
