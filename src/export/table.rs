@@ -33,6 +33,14 @@ impl Table {
         Self { rows: self.rows.iter().map(bare).collect(), ..self.clone() }
     }
 
+    /// The caption, and what the intervals are if there are any.
+    pub fn legend(&self) -> String {
+        let mut ranges = self.rows.iter().flatten().filter_map(|cell| cell.range.as_ref()).peekable();
+        let method = ranges.peek().map(|_| "Intervals are 95%, from resampling videos, or frames of no known video.");
+        let star = ranges.any(|range| range.ends_with('*')).then_some("A star marks one from too few.");
+        [self.caption.trim_end()].into_iter().chain(method).chain(star).collect::<Vec<_>>().join(" ")
+    }
+
     /// A pipe table, as GitHub and Pandoc read it.
     pub fn markdown(&self) -> String {
         let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
@@ -45,7 +53,7 @@ impl Table {
         text += &line((0..self.columns.len()).map(|at| if at == 0 { ":--" } else { "--:" }.to_owned()).collect());
         self.rows.iter().for_each(|row| text += &line(row.iter().map(cell).collect()));
         // In italics, a caption that starts with a run named "1." or "- a" cannot become a list.
-        text + &format!("\n*{}*\n", markdown_text(&self.caption))
+        text + &format!("\n*{}*\n", markdown_text(&self.legend()))
     }
 
     /// A `table` float. It needs the `booktabs` package. Intervals stand on a line of their own, to keep it narrow.
@@ -53,7 +61,7 @@ impl Table {
         // The empty group keeps a row that starts with `[` or `*` from being read as an argument of `\\`.
         let line = |cells: Vec<String>| format!("    {{}}{} \\\\\n", cells.join(" & "));
         let mut text = "% Needs \\usepackage{booktabs}\n\\begin{table}[t]\n  \\centering\\small\n".to_owned();
-        let _ = writeln!(text, "  \\caption{{{}. {}}}", latex_text(&self.title), latex_text(&self.caption));
+        let _ = writeln!(text, "  \\caption{{{}. {}}}", latex_text(&self.title), latex_text(&self.legend()));
         let figures = "r".repeat(self.columns.len().saturating_sub(1));
         let _ = writeln!(text, "  \\begin{{tabular}}{{l{figures}}}\n    \\toprule");
         text += &line(self.columns.iter().map(|title| latex_text(title)).collect());

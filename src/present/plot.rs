@@ -7,8 +7,6 @@ use crate::export::table::Cell;
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::{Estimate, Interval, percent};
 
-pub(super) const INTERVALS: &str = "Intervals are 95%, from resampling videos; a star marks one from too few.";
-
 /// A sentence that a run supports, and what it rests on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Finding {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 pub(super) use cases::answer;
 
 use super::booth::Question;
-use super::plot::{INTERVALS, cell, titles};
+use super::plot::{cell, titles};
 use super::subject::{Kind, Member};
 use super::{Case, Examples, Finding, Plot, PlotRow};
 use crate::bundle::Bundle;
@@ -126,13 +126,13 @@ impl Kind for Choice {
         vec![
             Table {
                 title: "Scores (%)".to_owned(),
-                caption: format!("The random row is for the first run's questions. {INTERVALS}"),
+                caption: "The random row is for the first run's questions.".to_owned(),
                 columns: titles(["Asked"].into_iter().chain(COLUMNS)),
                 rows: scores.chain([row("Random baseline".to_owned(), first.sheet.random_scores(lead))]).collect(),
             },
             Table {
                 title: format!("Accuracy on the commonest structures (%): {}", first.name),
-                caption: format!("{}. {INTERVALS}", lead.title()),
+                caption: format!("{}.", lead.title()),
                 columns: titles(["Structure", "Questions", "Accuracy"]),
                 rows: structures.collect(),
             },

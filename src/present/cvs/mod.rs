@@ -3,7 +3,7 @@
 mod cases;
 
 use super::booth::Question;
-use super::plot::{INTERVALS, cell, titles};
+use super::plot::{cell, titles};
 use super::subject::{Kind, Member};
 use super::{Brief, Case, Examples, Finding, Plot, PlotRow};
 use crate::export::cvs::figures::criterion_name;
@@ -64,7 +64,7 @@ impl Cvs {
         let criteria = self.board.criteria.iter().map(|criterion| &*criterion.id);
         Table {
             title: title.to_owned(),
-            caption: format!("On {}. {note} {INTERVALS}", counted(self.board.common().count(), "frame")),
+            caption: format!("On {}. {note}", counted(self.board.common().count(), "frame")),
             columns: titles(["Method"].into_iter().chain(criteria).chain([last])),
             rows: self.board.entrants.iter().map(row).collect(),
         }
@@ -173,6 +173,6 @@ impl Kind for Cvs {
     }
 
     fn game_rules(&self) -> &'static str {
-        "The raters decide who is right. Achieved and unachieved frames come up about equally, which they do not in surgery."
+        "The raters decide. Both answers come up about equally here, unlike in surgery."
     }
 }

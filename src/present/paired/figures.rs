@@ -3,7 +3,7 @@
 use super::{Paired, Scored};
 use crate::bundle::task;
 use crate::export::table::{Cell, Table};
-use crate::present::plot::{INTERVALS, cell, titles};
+use crate::present::plot::{cell, titles};
 use crate::present::{Finding, Plot, PlotRow};
 use crate::protocol::paired::Condition;
 use crate::score::classes::Average;
@@ -149,18 +149,13 @@ fn by_group(Scored { name, sheet, .. }: &Scored) -> Table {
 fn table(title: String, note: &str, mut columns: Vec<String>, mut rows: Vec<Vec<Cell>>) -> Table {
     let has = |side: &Condition| columns.iter().any(|title| title == side.title());
     if Contrast::Gap.sides().iter().all(has) {
-        return Table {
-            title,
-            caption: format!("{note}The gap is original minus less-biased. {INTERVALS}"),
-            columns,
-            rows,
-        };
+        return Table { title, caption: format!("{note}The gap is original minus less-biased."), columns, rows };
     }
     let width = 2 + Condition::ALL.iter().filter(|side| has(side)).count();
     "Questions".clone_into(&mut columns[1]);
     columns.truncate(width);
     rows.iter_mut().for_each(|row| row.truncate(width));
-    Table { title, caption: format!("{note}{INTERVALS}"), columns, rows }
+    Table { title, caption: note.to_owned(), columns, rows }
 }
 
 fn columns(first: &str, sides: &[Condition]) -> Vec<String> {

@@ -11,13 +11,14 @@ use super::booth::Question;
 use super::subject::{Kind, Member};
 use super::{Brief, Case, Examples, Finding, Plot};
 use crate::audit::Check;
-use crate::bundle::Bundle;
+use crate::bundle::{Bundle, task};
 use crate::export::table::Table;
 use crate::model::Responder;
 use crate::model::baseline::BaselineKind;
 use crate::run::baselines::{Fitted, wording_beside};
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::paired::compare::uncommon;
+use crate::score::paired::diagnosis::{Diagnosis, diagnose};
 use crate::score::paired::findings::flagged;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
@@ -69,6 +70,17 @@ impl Paired {
         &self.runs[0]
     }
 
+    /// The first run's verdict on each task that has the evidence for one.
+    fn verdicts(&self) -> impl Iterator<Item = Finding> {
+        let sheet = &self.first().sheet;
+        sheet.tasks().into_iter().filter_map(move |name| {
+            let wording = self.wording.as_ref().map(|(wording, _)| &wording.sheet)?;
+            let (diagnosis, evidence) = diagnose(sheet, Some(wording), &Group::default().with_task(name));
+            let claim = format!("{}: {}", task::title(name), diagnosis.title().to_lowercase());
+            (diagnosis != Diagnosis::NotEnoughEvidence).then_some(Finding { claim, evidence })
+        })
+    }
+
     fn with_baseline(&self) -> impl Iterator<Item = &Scored> {
         self.runs.iter().chain(self.wording.iter().map(|(wording, _)| wording))
     }
@@ -115,7 +127,9 @@ impl Kind for Paired {
         let of_run = |scored: &Scored| {
             headlines(&scored.sheet).into_iter().map(|it| Finding { claim: it.claim, evidence: it.evidence }).collect()
         };
-        self.runs.iter().map(of_run).collect()
+        let mut findings: Vec<Vec<Finding>> = self.runs.iter().map(of_run).collect();
+        findings[0].extend(self.verdicts());
+        findings
     }
 
     fn cautions(&self) -> Vec<String> {
@@ -183,6 +197,6 @@ impl Kind for Paired {
     }
 
     fn game_rules(&self) -> &'static str {
-        "You choose from a list, where it had to find its own words."
+        "You choose from a list. It had to answer without one."
     }
 }

@@ -140,7 +140,7 @@ fn table(table: &Table) -> String {
     let scroller = format!(
         r#"<div class="table" role="region" tabindex="0" aria-label="{label}"><table>{head}{rows}</table></div>"#
     );
-    wrap("figure", "card", &(text("h3", "", &table.title) + &scroller + &text("figcaption", "", &table.caption)))
+    wrap("figure", "card", &(text("h3", "", &table.title) + &scroller + &text("figcaption", "", &table.legend())))
 }
 
 fn told(case: &Case) -> String {

@@ -138,7 +138,7 @@ fn result(app: App, source: &Source, game: Game, end: impl Fn() + Copy + 'static
         <div class="scene closing">
             <div class="words">
                 <h1 class="title">{title}</h1>
-                <p class="aside">{summary} " So few questions are a game, not a test."</p>
+                <p class="aside">{summary} " It is a game, not a test."</p>
                 <div class="row end">{signature}{lead("Done", end)}</div>
             </div>
             {scoreboard(app, source)}

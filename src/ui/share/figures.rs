@@ -55,7 +55,8 @@ fn card(table: table::Table, form: &str) -> AnyView {
     view! { <section class="card stack"><div class="row spread"><h2 class="minor">{title}</h2><div class="row tight">{buttons}</div></div>{body}</section> }.into_any()
 }
 
-fn grid(table::Table { title, caption, columns, rows }: table::Table) -> AnyView {
+fn grid(table: table::Table) -> AnyView {
+    let (caption, table::Table { title, columns, rows, .. }) = (table.legend(), table);
     let cell = |(at, Cell { text, range }): (usize, Cell)| match at {
         0 => view! { <th scope="row">{text}</th> }.into_any(),
         _ => view! { <td>{text}{range.map(|range| view! { <small>{range}</small> })}</td> }.into_any(),

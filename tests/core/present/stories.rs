@@ -114,6 +114,14 @@ fn the_checks_on_stage_add_up_to_the_score_and_quote_the_export() {
         assert_eq!(case.beats(), [Beat::Frame, Beat::Question, Beat::Checks, Beat::Answer(0)]);
         let sum: f64 = judged.weighing.checks.iter().map(|tick| tick.gain.unwrap()).sum();
         assert!((sum - judged.weighing.score).abs() < 1e-9);
+        let reply =
+            format!(r#"{{"checks": {{"C{0}-1": "yes", "C{0}-2": "no", "C{0}-6": "yes"}}}}"#, judged.criterion + 1);
+        let heard = |reply: &str| live::read(&library.runs[0], case, 0, &Reply::finished(reply));
+        assert!(
+            matches!(heard(&reply), Some(Heard::Weighing(live)) if live.score == 0.2)
+                && heard("It looks safe.").is_none()
+        );
+        assert_eq!(live::prompt(&library.runs[0], case, 0).unwrap().pictures().last(), Some(&case.picture));
         let (group, metric) = (
             format!("criterion=C{}", judged.criterion + 1),
             if judged.is_achieved { "recall" } else { "false_safe_rate" },

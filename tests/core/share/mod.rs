@@ -99,17 +99,18 @@ fn markdown_and_latex_escape_what_they_would_read_as_markup() {
         columns: vec!["Run".to_owned(), "Gap".to_owned()],
         rows: vec![vec!["[x]|y\n\\input{z} <b> & #1 $~^--".into(), figure]],
     };
+    let note = "Intervals are 95%, from resampling videos, or frames of no known video. A star marks one from too few.";
     let row = r"| \[x\]\|y \\input{z} \<b\> \& #1 \$\~\^-- | −1.50 ± 2 (−3.00 to 0.10\*) |";
-    assert_eq!(table.markdown(), format!("**Gap (%)**\n\n| Run | Gap |\n| :-- | --: |\n{row}\n\n*a\\_b*\n"));
+    assert_eq!(table.markdown(), format!("**Gap (%)**\n\n| Run | Gap |\n| :-- | --: |\n{row}\n\n*a\\_b {note}*\n"));
     let latex = table.latex();
     for line in [
-        r"\caption{Gap (\%). a\_b}",
         r"{}[x]\textbar{}y \textbackslash{}input\{z\} \textless{}b\textgreater{} \& \#1 \$\textasciitilde{}\textasciicircum{}-{}- & $-$1.50 $\pm$ 2 \\",
         r"{} & {\scriptsize $-$3.00 to 0.10*} \\",
     ] {
         assert!(latex.lines().any(|found| found.trim() == line), "{line} in {latex}");
     }
-    assert!(!table.without_intervals().latex().contains("scriptsize"));
+    let bare = table.without_intervals().latex();
+    assert!(bare.contains(r"\caption{Gap (\%). a\_b}") && !bare.contains("scriptsize"));
 }
 
 #[test]
