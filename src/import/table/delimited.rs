@@ -1,0 +1,87 @@
+//! CSV and its relatives, with whichever delimiter the file uses.
+
+use super::grid::{self, Line};
+use super::{SNIFFED_ROWS, Table};
+use crate::import::Problem;
+use crate::text::byte_size;
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// One row may hold several images in Base64.
+const MAX_ROW_BYTES: usize = 64_000_000;
+
+impl Table {
+    pub fn from_delimited(text: &str) -> Result<Self, Problem> {
+        check_lines(text)?;
+        let (delimiter, header_at) =
+            sniff(text).ok_or(Problem::new("it has no header row with two or more columns"))?;
+        check_quotes(text, delimiter)?;
+        grid::table(records(text, delimiter).skip(header_at), true)
+    }
+}
+
+fn check_lines(text: &str) -> Result<(), Problem> {
+    let is_long = |line: &str| line.len() > MAX_ROW_BYTES && line.split('\r').any(|line| line.len() > MAX_ROW_BYTES);
+    match text.lines().position(is_long) {
+        Some(at) => Err(Problem::at(at + 1, format!("the line is over {}", byte_size(MAX_ROW_BYTES as u64)))),
+        None => Ok(()),
+    }
+}
+
+/// A stray quote swallows the rows after it into one cell, and the parser does not object.
+fn check_quotes(text: &str, delimiter: u8) -> Result<(), Problem> {
+    #[derive(Clone, Copy)]
+    enum State {
+        Start,
+        Plain,
+        Quoted,
+        Closed,
+    }
+    let (mut state, mut line, mut opened_on) = (State::Start, 1, 1);
+    let unclosed = |line| Err(Problem::at(line, "a quoted cell is never closed"));
+    for byte in text.bytes() {
+        state = match (state, byte) {
+            (State::Quoted, b'"') => State::Closed,
+            (State::Quoted, _) | (State::Closed, b'"') => State::Quoted,
+            (State::Start, b'"') => {
+                opened_on = line;
+                State::Quoted
+            }
+            _ if [delimiter, b'\n', b'\r'].contains(&byte) => State::Start,
+            (State::Closed, b' ') => State::Closed,
+            (State::Closed, _) if opened_on < line => return unclosed(opened_on),
+            _ => State::Plain,
+        };
+        line += usize::from(byte == b'\n');
+    }
+    if matches!(state, State::Quoted) { unclosed(opened_on) } else { Ok(()) }
+}
+
+/// The records that hold anything, each with its line.
+fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
+    let reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // Valid UTF-8 read flexibly from memory gives no error.
+    let filled =
+        reader.into_records().map_while(Result::ok).filter(|record| record.iter().any(|cell| !cell.trim().is_empty()));
+    filled.map(|record| {
+        let (line, byte) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
+        // A position is that of the line breaks before the record.
+        let breaks = text.as_bytes().get(byte..).unwrap_or_default().iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        // One cell past the limit is enough to refuse the row.
+        let cells = record.iter().take(super::MAX_COLUMNS + 1).map(str::to_owned).collect();
+        (line + breaks.filter(|&&byte| byte == b'\n').count(), cells)
+    })
+}
+
+/// The delimiter, and how many records precede the header. Commas in the cells of a TSV must not outvote its tabs,
+/// so familiar names count first, then how many rows are as long as the header.
+fn sniff(text: &str) -> Option<(u8, usize)> {
+    let candidates = DELIMITERS.into_iter().filter_map(|delimiter| {
+        let lines: Vec<Line> = records(text, delimiter).take(SNIFFED_ROWS).collect();
+        let header_at = grid::find_header(&lines)?;
+        let ((_, header), rows) = lines[header_at..].split_first()?;
+        let is_even = 2 * rows.iter().filter(|(_, cells)| cells.len() == header.len()).count() >= rows.len();
+        Some((grid::familiar(header), is_even, header.len(), std::cmp::Reverse(header_at), delimiter))
+    });
+    candidates.max().map(|(.., header_at, delimiter)| (delimiter, header_at.0))
+}

@@ -1,0 +1,159 @@
+//! The one shape for rows, whether they come as CSV, TSV, JSON, JSON Lines, a workbook or Parquet.
+
+mod delimited;
+mod encoding;
+mod grid;
+mod json;
+pub mod workbook;
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Problem;
+use crate::bundle::ImageRef;
+use crate::format::{self, Format};
+use crate::text::grouped;
+pub use encoding::decode;
+pub use json::json_values;
+
+/// A table that was read from a larger file, kept so that its columns can be chosen again.
+pub const STORED: Format = Format { name: "trocar-table", version: 1 };
+/// Title rows above a header are looked past, up to this many.
+const SNIFFED_ROWS: usize = 30;
+pub const MAX_COLUMNS: usize = 1_000;
+pub const MAX_ROWS: usize = 1_000_000;
+/// A cell takes about 100 bytes beside its text, and wasm has 4 GB in all.
+pub const MAX_CELLS: usize = 10_000_000;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Row {
+    pub number: usize,
+    /// By column name in lower case, with `_` between words.
+    pub cells: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Table {
+    /// In the file's order where it has one.
+    pub columns: Vec<String>,
+    pub rows: Vec<Row>,
+    /// What the user should know about how the file was read.
+    #[serde(default)]
+    pub notes: Vec<String>,
+    /// The images that were inside the file, by the names that stand in their cells.
+    #[serde(default)]
+    pub images: BTreeMap<String, ImageRef>,
+    /// Present when the rows are an evaluation log's samples.
+    #[serde(default)]
+    pub log: Option<LogHead>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LogHead {
+    pub model: String,
+    pub task: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<'a> {
+    format: String,
+    version: u32,
+    table: Cow<'a, Table>,
+}
+
+pub fn column_name(header: &str) -> String {
+    crate::text::words(&header.nfc().collect::<String>()).join("_")
+}
+
+/// Refuses a table that has grown past the limits, while it is still being read.
+pub fn check_size(rows: usize, columns: usize) -> Result<(), Problem> {
+    let sizes =
+        [(columns, MAX_COLUMNS, "columns"), (rows, MAX_ROWS, "rows"), (rows.saturating_mul(columns), MAX_CELLS, "cells")];
+    match sizes.into_iter().find(|(size, limit, _)| size > limit) {
+        Some((_, limit, what)) => Err(Problem::new(format!("it has more than {} {what}", grouped(limit)))),
+        None => Ok(()),
+    }
+}
+
+impl Row {
+    /// Fails when two names differ only in case or punctuation, and hold different values.
+    pub fn new(number: usize, named: impl IntoIterator<Item = (String, Value)>) -> Result<Self, Problem> {
+        let mut cells = Map::new();
+        for (name, value) in named.into_iter().map(|(name, value)| (column_name(&name), value)) {
+            match cells.get(&name) {
+                _ if name.is_empty() => {}
+                Some(other) if *other != value => {
+                    return Err(Problem::at(number, format!("two columns are named “{name}”")));
+                }
+                _ => _ = cells.insert(name, value),
+            }
+        }
+        Ok(Self { number, cells })
+    }
+
+    /// The cell of the first of these columns that the row has. JSON's `null` counts as absent.
+    pub fn value(&self, columns: &[&str]) -> Option<&Value> {
+        columns.iter().find_map(|column| self.cells.get(*column).filter(|value| !value.is_null()))
+    }
+
+    /// A cell as it was written. `None` and `NA` are text like any other.
+    pub fn raw(&self, columns: &[&str]) -> Option<Cow<'_, str>> {
+        self.value(columns).map(|value| value.as_str().map_or_else(|| value.to_string().into(), Cow::from))
+    }
+
+    /// A cell trimmed, unless that leaves nothing.
+    pub fn text(&self, columns: &[&str]) -> Option<String> {
+        self.raw(columns).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub fn required(&self, columns: &[&str]) -> Result<String, Problem> {
+        self.text(columns).ok_or_else(|| self.problem(format!("“{}” is empty or missing", columns[0])))
+    }
+
+    /// A finite number, with a point or a comma before its decimals. An empty cell is `None`.
+    pub fn number(&self, columns: &[&str]) -> Result<Option<f64>, Problem> {
+        let Some(text) = self.text(columns) else { return Ok(None) };
+        let number = text.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
+        number.map(Some).ok_or_else(|| {
+            self.problem(format!("“{}” holds “{}”, which is not a number", columns[0], crate::text::clipped(&text, 40)))
+        })
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = &str> {
+        self.cells.keys().map(String::as_str)
+    }
+
+    pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
+        Problem::at(self.number, cause)
+    }
+}
+
+impl Table {
+    /// The columns are those that any row has.
+    pub fn of_rows(rows: Vec<Row>) -> Result<Self, Problem> {
+        let mut seen = HashSet::new();
+        let columns: Vec<String> =
+            rows.iter().flat_map(Row::columns).filter(|name| seen.insert(*name)).map(str::to_owned).collect();
+        check_size(rows.len(), columns.len())?;
+        Ok(Self { columns, rows, ..Self::default() })
+    }
+
+    /// True when the table has a row, and one of these columns.
+    pub fn has(&self, columns: &[&str]) -> bool {
+        !self.rows.is_empty() && self.columns.iter().any(|column| columns.contains(&column.as_str()))
+    }
+
+    pub fn write_stored(&self) -> String {
+        format::to_json(&Stored { format: STORED.name.to_owned(), version: STORED.version, table: Cow::Borrowed(self) })
+    }
+
+    pub fn read_stored(text: &str) -> Result<Self, Problem> {
+        let table = STORED.read::<Stored<'_>>(text)?.table.into_owned();
+        check_size(table.rows.len(), table.columns.len())?;
+        Ok(table)
+    }
+}
