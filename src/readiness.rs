@@ -54,8 +54,10 @@ pub fn contents(bundle: &Bundle) -> String {
         all if all == pictured => counted(all, "frame"),
         all => format!("images for {} of {}", grouped(pictured), counted(all, "frame")),
     };
+    let pairs = bundle.pairs.iter().filter(|item| item.is_pair()).count();
     let items = [
-        (bundle.pairs.len(), "question pair"),
+        (pairs, "question pair"),
+        (bundle.pairs.len() - pairs, "free-text question"),
         (bundle.choices.len(), "choice question"),
         (bundle.cvs.len(), "CVS frame"),
     ];

@@ -22,7 +22,7 @@ pub fn score(scope: &Scope) -> Finding {
     }
     let mut trainer = Trainer::new(BaselineKind::Wording);
     for item in lessons {
-        for wording in [&item.original, &item.less_biased] {
+        for wording in [&item.original, item.plainest()] {
             trainer.learn(&request(wording), &item.task, &item.answer);
         }
     }
@@ -34,7 +34,7 @@ pub fn score(scope: &Scope) -> Finding {
         let mut right = [0; 2];
         for &(at, item) in &pairs {
             let answer = fold(&item.answer);
-            let marks = [&item.original, &item.less_biased].map(|wording| {
+            let marks = [&item.original, item.plainest()].map(|wording| {
                 *replies.entry(wording).or_insert_with(|| fold(&baseline.answer(&request(wording)))) == answer
             });
             for side in (0..2).filter(|&side| marks[side]) {

@@ -44,6 +44,11 @@ impl<'a> Scope<'a> {
         match check {
             Check::Conflicts => answers::conflicts(self),
             _ if self.pairs.is_empty() => check.note("The set has no pair that can be asked."),
+            Check::LeakedNames | Check::IdenticalWording | Check::QuestionLength
+                if self.pairs.iter().all(|(_, item)| !item.is_pair()) =>
+            {
+                check.note("Not checked: these questions have one wording each, so they can show no gap.")
+            }
             Check::TwoAnswers => repeats::two_answers(self),
             Check::RaterMajority => answers::rater_majority(self),
             Check::SharedVideos => frames::shared_videos(self),

@@ -24,7 +24,7 @@ fn shown(item: &PairedItem) -> (&str, Shown<'_>) {
 }
 
 fn sides(item: &PairedItem) -> [&str; 2] {
-    [&item.original, &item.less_biased]
+    [&item.original, item.plainest()]
 }
 
 pub fn duplicates(scope: &Scope) -> Finding {

@@ -43,13 +43,13 @@ pub fn lengths(scope: &Scope) -> Finding {
         let mean = |side: fn(&PairedItem) -> &str| {
             pairs.iter().map(|(_, item)| length(side(item))).sum::<usize>() as f64 / pairs.len() as f64
         };
-        (mean(|item| &item.original), mean(|item| &item.less_biased))
+        (mean(|item| &item.original), mean(|item| item.plainest()))
     };
     let uneven = |(original, less): (f64, f64)| (original - less).abs() > UNEVEN_LENGTH * original.max(less);
 
     let tasks: Vec<(String, (f64, f64))> = scope.by_task().into_iter().map(|(title, of)| (title, means(&of))).collect();
     let lopsided: Vec<&str> = tasks.iter().filter(|(_, means)| uneven(*means)).map(|(title, _)| &**title).collect();
-    let pairs = scope.indices_where(|item| length(&item.original) != length(&item.less_biased));
+    let pairs = scope.indices_where(|item| length(&item.original) != length(item.plainest()));
     let (original, less) = means(&scope.pairs);
     let mut summary = format!("Original questions average {original:.1} words and less-biased ones {less:.1}.");
     let severity = if !lopsided.is_empty() {

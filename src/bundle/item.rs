@@ -69,7 +69,7 @@ pub struct PairedItem {
     pub instruction: String,
     /// The wording that may name entities.
     pub original: String,
-    /// The wording that leaves the pointing to the cue.
+    /// The wording that leaves the pointing to the cue. Empty for a question that has only one wording.
     pub less_biased: String,
     pub answer: String,
     /// Shared by the items that ask one thing under different cues.
@@ -90,8 +90,18 @@ impl PairedItem {
     /// The `criterion` of a question about all three criteria.
     pub const ALL_CRITERIA: &str = "all";
 
+    /// False for a question with one wording, which is asked under no condition that needs a second.
+    pub fn is_pair(&self) -> bool {
+        !self.less_biased.is_empty()
+    }
+
     pub fn is_reworded(&self) -> bool {
-        self.original != self.less_biased
+        self.is_pair() && self.original != self.less_biased
+    }
+
+    /// The less-biased wording, or the only one.
+    pub fn plainest(&self) -> &String {
+        if self.is_pair() { &self.less_biased } else { &self.original }
     }
 
     /// False for a pair whose sides conflict or that a person rejected.

@@ -59,6 +59,11 @@ impl Bundle {
         sets
     }
 
+    /// What to call one of `pairs`: "question" when none has a second wording.
+    pub fn pair_noun(&self) -> &'static str {
+        if self.pairs.iter().any(PairedItem::is_pair) { "pair" } else { "question" }
+    }
+
     /// The tasks of its pairs, in table order.
     pub fn tasks(&self) -> Vec<String> {
         let tasks: std::collections::BTreeSet<_> = self.pairs.iter().map(|item| task::order(&item.task)).collect();

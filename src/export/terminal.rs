@@ -85,7 +85,7 @@ fn paired_report(run: &Arc<Run>, bundle: Option<&Bundle>) -> String {
 
 fn paired_table(sheet: &Sheet, wording: Option<&Sheet>) -> Vec<Vec<String>> {
     let second = if sheet.rule == Rule::Judge { "score" } else { "F1" };
-    let mut header = vec!["Group".to_owned(), "Pairs".to_owned()];
+    let mut header = vec!["Group".to_owned(), sheet.heading().to_owned()];
     header.extend(sheet.conditions.iter().flat_map(|side| [side.title().to_owned(), second.to_owned()]));
     header.extend(
         sheet.contrasts().iter().flat_map(|contrast| [contrast.title(), "95% interval", "Holm p"].map(str::to_owned)),
@@ -130,7 +130,7 @@ pub fn bundle_report(bundle: &Bundle) -> String {
             text,
             "\n{}: {}, of which {} can be asked with their image",
             set::title(&name),
-            counted(size, "pair"),
+            counted(size, bundle.pair_noun()),
             grouped(readiness.askable)
         );
         for (reason, count) in &readiness.unaskable {

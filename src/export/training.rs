@@ -62,7 +62,7 @@ pub fn conversations(bundle: &Bundle, set: &str) -> Training {
         };
 
         training.original.push_str(&line(item, &item.original, &image, &plain));
-        training.less_biased.push_str(&line(item, &item.less_biased, &image, &plain));
+        training.less_biased.push_str(&line(item, item.plainest(), &image, &plain));
         if listed.insert(image.clone()) {
             training.images.push((image, picture));
         }

@@ -15,7 +15,7 @@ use crate::run::Run;
 use crate::text::clipped;
 
 /// Extensions of the files that are read. Within them, content decides.
-pub const EXTENSIONS: [&str; 6] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt"];
+pub const EXTENSIONS: [&str; 10] = ["json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm", "xls"];
 
 #[derive(Debug)]
 pub enum Found {
@@ -40,6 +40,15 @@ pub fn open(path: &str, input: &Input, _intake: &mut Intake) -> Result<Found, Pr
 }
 
 pub fn read(path: &str, bytes: &[u8]) -> Result<Found, Problem> {
+    if bytes.starts_with(b"PK\x03\x04") {
+        return match table::workbook::read(bytes)? {
+            Some(table) => read_table(path, &table),
+            None => Ok(Found::Unknown("no sheet holds a table".to_owned())),
+        };
+    }
+    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Ok(Found::Unknown("it is an old or password-protected Office file; save it as plain xlsx".to_owned()));
+    }
     let text = table::decode(bytes)?;
     let extension = super::files::extension(path);
     if text.trim().is_empty() {

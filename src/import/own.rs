@@ -36,7 +36,7 @@ pub fn read_bundle(text: &str) -> Result<Bundle, Problem> {
     if let Some(item) = bundle
         .pairs
         .iter()
-        .find(|item| [&item.original, &item.less_biased, &item.answer].iter().any(|text| text.trim().is_empty()))
+        .find(|item| [&item.original, item.plainest(), &item.answer].iter().any(|text| text.trim().is_empty()))
     {
         return Err(Problem::new(format!("pair “{}”: a wording or the answer is empty", item.id)));
     }

@@ -121,7 +121,7 @@ fn finding(name: &str, frame: &Frame, picture: &Picture, names: &Names) -> Vec<Q
 }
 
 pub(crate) fn triplet_id(item: &PairedItem) -> String {
-    hash(["triplet", &item.frame, &crate::format::to_json(&item.cue), &fold(&item.less_biased), &fold(&item.answer)])
+    hash(["triplet", &item.frame, &crate::format::to_json(&item.cue), &fold(item.plainest()), &fold(&item.answer)])
 }
 
 fn parts(item: &PairedItem) -> Option<[String; 3]> {
@@ -161,7 +161,7 @@ fn triplets(bundle: &Bundle) -> Vec<Question> {
             frame: item.frame.clone(),
             video: bundle.video_of(&item.frame).map(str::to_owned),
             picture,
-            prompt: split_instruction(&item.less_biased).1.to_owned(),
+            prompt: split_instruction(item.plainest()).1.to_owned(),
             task: Task::Triplet { cue: item.cue.clone(), options, answer },
         })
     };

@@ -183,6 +183,12 @@ impl PairedPlan {
         Condition::ALL.into_iter().filter(|side| self.pairs.iter().any(|pair| pair.sides.contains_key(side))).collect()
     }
 
+    /// What to call one of `pairs`: "question" when none was asked in a second wording.
+    pub fn noun(&self) -> &'static str {
+        let is_pair = |pair: &AskedPair| pair.reworded || pair.sides.contains_key(&Condition::LessBiased);
+        if self.pairs.iter().any(is_pair) { "pair" } else { "question" }
+    }
+
     pub fn keys(&self) -> Vec<PairKey> {
         PairKey::number(self.pairs.iter().map(|pair| (&*pair.frame, &pair.cue, pair.question(), &*pair.reference)))
     }
@@ -208,6 +214,7 @@ fn ask(
     let side = |condition: Condition| {
         let (question, picture) = match condition {
             Condition::Original => (&item.original, picture.cloned()),
+            Condition::LessBiased | Condition::NoCue if !item.is_pair() => return None,
             Condition::LessBiased => (&item.less_biased, picture.cloned()),
             Condition::TextOnly => (&item.original, None),
             Condition::OtherFrame => (&item.original, control(donors.for_item(bundle, item, asking.seed))?),

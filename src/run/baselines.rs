@@ -40,7 +40,7 @@ pub fn lessons(bundle: &Bundle, kind: BaselineKind) -> Vec<Lesson<'_>> {
     }
     let mut lessons = Vec::new();
     for (item, picture) in pairs {
-        for question in [&item.original, &item.less_biased] {
+        for question in [&item.original, item.plainest()] {
             lessons.push(Lesson { prompt: paired::prompt(&item.instruction, question, picture.as_ref()), item });
         }
     }

@@ -111,7 +111,9 @@ pub fn read(bytes: &[u8]) -> Result<Option<Table>, Problem> {
     let sheets = sheets(bytes)?;
     let best = sheets.iter().rev().max_by_key(|(_, table)| (grid::familiar(&table.columns), table.rows.len()));
     let Some(columns) = best.map(|(_, table)| table.columns.clone()) else { return Ok(None) };
-    let (used, unused): (Vec<_>, Vec<_>) = sheets.into_iter().partition(|(_, table)| table.columns == columns);
+    let (used, unused): (Vec<_>, Vec<_>) = sheets.into_iter().partition(|(_, table)| {
+        table.columns.len() == columns.len() && table.columns.iter().all(|name| columns.contains(name))
+    });
     let mut table = Table { columns, ..Table::default() };
     let is_several = used.len() > 1 && !table.columns.iter().any(|name| name == SHEET_COLUMN);
     table.columns.extend(is_several.then(|| SHEET_COLUMN.to_owned()));

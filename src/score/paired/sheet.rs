@@ -58,6 +58,11 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// Heads the column that counts its lines.
+    pub fn heading(&self) -> &'static str {
+        if self.run.paired().is_some_and(|plan| plan.noun() == "pair") { "Pairs" } else { "Questions" }
+    }
+
     /// Marks a run. One of another kind gives an empty sheet.
     pub fn new(run: &Arc<Run>, rule: Rule, scope: &Scope) -> Self {
         let (pairs, keys, conditions) =

@@ -70,7 +70,7 @@ fn tabs(bundle: &Bundle) -> Vec<(String, String)> {
     );
     let own = [
         ("frames", "Frames", true),
-        ("questions", "Question pairs", has_pairs),
+        ("questions", if bundle.pair_noun() == "pair" { "Question pairs" } else { "Questions" }, has_pairs),
         ("audit", "Audit", has_pairs),
         ("make", "Make pairs", has_labels || has_pairs),
     ];
@@ -149,13 +149,14 @@ fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
         .with("show", "unaskable")
         .href();
     let reasons = readiness.unaskable.iter().map(|(&reason, &count)| {
-        view! { <li><a href=href.clone()>{counted(count, "pair")}</a>{format!(": {reason}. {}", remedy(bundle, reason))}</li> }
+        view! { <li><a href=href.clone()>{counted(count, bundle.pair_noun())}</a>{format!(": {reason}. {}", remedy(bundle, reason))}</li> }
     });
     let title = format!(
-        "{} of {} {} pairs can be asked with their image.",
+        "{} of {} {} {}s can be asked with their image.",
         grouped(readiness.askable),
         grouped(readiness.total()),
-        set::title(set).to_lowercase()
+        set::title(set).to_lowercase(),
+        bundle.pair_noun()
     );
     let view = view! {
         <div class="notice row spread missing">

@@ -140,14 +140,14 @@ fn selected_pair(questions: Questions) -> AnyView {
         let blocked = picture_for_pair(&bundle, &item)
             .err()
             .map(|reason| format!("This pair is never sent with an image: {reason}. {conflict}"));
-        let [original, less_biased] = changed_words(&item.original, &item.less_biased);
+        let [original, less_biased] = changed_words(&item.original, item.plainest());
         view! {
             <div class="row spread">
                 <p class="reference"><small>"Answer"</small><b>{spoken(&item.answer)}</b></p>
                 <div class="row tight">{badge(task::title(&item.task), "")}{badge(item.cue.kind.title(), "")}</div>
             </div>
-            <article class="card side"><h2>"Original"</h2><p class="question">{original}</p></article>
-            <article class="card side"><h2>"Less-biased"</h2><p class="question">{less_biased}</p></article>
+            <article class="card side"><h2>{if item.is_pair() { "Original" } else { "Question" }}</h2><p class="question">{original}</p></article>
+            {item.is_pair().then(|| view! { <article class="card side"><h2>"Less-biased"</h2><p class="question">{less_biased}</p></article> })}
             {blocked.map(|text| view! { <p class="notice caution">{text}</p> })}
         }
     };
