@@ -137,6 +137,7 @@ impl Library {
         let images = self.bundles.iter().flat_map(|bundle| bundle.images()).chain(self.waiting.images.values());
         let mut used: HashSet<Sha256Hex> = images.map(|image| image.sha256.clone()).collect();
         used.extend(self.waiting.halves.iter().map(|file| file.sha256.clone()));
+        used.extend(crate::import::mapping::Ledger::of(self).unwrap_or_default().files().cloned());
         for run in &self.runs {
             if let Responder::Recorded(files) = &run.responder {
                 used.extend(files.iter().map(|file| file.sha256.clone()));

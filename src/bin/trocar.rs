@@ -4,11 +4,12 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 use trocar::bundle::Bundle;
 use trocar::export::archive::Archive;
 use trocar::export::{rows, terminal};
-use trocar::import::{Disk, Level, endoscapes};
+use trocar::import::mapping::{self, Basis, Ledger, Mapping, Role, State};
+use trocar::import::{Disk, Level, Options, endoscapes};
 use trocar::library::Library;
 use trocar::run::{Run, Work};
 use trocar::score;
@@ -20,6 +21,38 @@ use trocar::text::counted;
 struct Arguments {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    columns: Columns,
+}
+
+/// How to read a table whose columns Trocar does not know, or guesses wrongly.
+#[derive(Args)]
+#[command(next_help_heading = "Tables")]
+struct Columns {
+    #[arg(short, long, visible_alias = "map", global = true, value_name = "ROLE=COLUMN", help = column_help())]
+    column: Vec<String>,
+    /// The number of the first option, where answers are numbers
+    #[arg(long, global = true, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1))]
+    answers_from: Option<u8>,
+    /// Use the other rows of a table that has bad ones
+    #[arg(long, global = true)]
+    skip_bad_rows: bool,
+}
+
+fn column_help() -> String {
+    let roles = Role::all().map(Role::slug).collect::<Vec<_>>().join(", ");
+    format!("Which column holds what, such as reply=gpt_answer. Repeat it for each. ROLE= maps none. Roles: {roles}")
+}
+
+impl Columns {
+    fn mapping(&self) -> Result<Mapping, String> {
+        let mut mapping = Mapping::default();
+        for flag in &self.column {
+            mapping.read_flag(flag).map_err(|cause| format!("--column {flag}: {cause}"))?;
+        }
+        (mapping.answers_from, mapping.skips_bad_rows) = (self.answers_from, self.skip_bad_rows);
+        Ok(mapping)
+    }
 }
 
 #[derive(Subcommand)]
@@ -33,6 +66,11 @@ enum Command {
     },
     /// Validate and audit a benchmark
     Check {
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<PathBuf>,
+    },
+    /// Show how each table's columns are understood, and every row that cannot be used
+    Columns {
         #[arg(required = true, value_name = "PATH")]
         paths: Vec<PathBuf>,
     },
@@ -57,11 +95,13 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    let result = match Arguments::parse().command {
-        Command::Score { paths, format } => score(&paths, format),
-        Command::Check { paths } => check(&paths),
-        Command::Pack { paths, output } => pack(&paths, &output),
-    };
+    let Arguments { command, columns } = Arguments::parse();
+    let result = columns.mapping().and_then(|mapping| match command {
+        Command::Score { paths, format } => score(&paths, &mapping, format),
+        Command::Check { paths } => check(&paths, &mapping),
+        Command::Columns { paths } => show_columns(&paths, &mapping),
+        Command::Pack { paths, output } => pack(&paths, &mapping, &output),
+    });
     match result.and_then(|text| print(&text)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(cause) => {
@@ -83,9 +123,27 @@ fn print(text: &str) -> Result<(), String> {
     }
 }
 
+fn with_mapping(disk: Disk, mapping: &Mapping) -> Disk {
+    let mut options = Options::default();
+    options.mapping = mapping.clone();
+    disk.with_options(options)
+}
+
+/// A misspelt column would otherwise leave the guess in force.
+fn check_flags(ledger: &Ledger, mapping: &Mapping) -> Result<(), String> {
+    if mapping.columns.is_empty() || ledger.tables.iter().any(|table| table.basis == Basis::Chosen) {
+        return Ok(());
+    }
+    let named = mapping.named().map(String::as_str).collect::<Vec<_>>().join(", ");
+    let lists = ledger.tables.iter().map(|table| format!("; {} has {}", table.file.path, table.columns.join(", ")));
+    Err(format!("no table has all the columns that --column names ({named}){}", lists.collect::<String>()))
+}
+
 /// Opens the paths. One bad file fails the command, since a figure from the rest could pass for the whole.
-fn open(disk: &mut Disk, paths: &[PathBuf]) -> Result<Library, String> {
+fn open(disk: &mut Disk, paths: &[PathBuf], mapping: &Mapping) -> Result<Library, String> {
     let opened = disk.open(paths, &Library::default())?;
+    let ledger = Ledger::of(&opened.library)?;
+    check_flags(&ledger, mapping)?;
     for note in &opened.report.notes {
         match note.level {
             Level::Error => tell("error", &note.to_string()),
@@ -94,14 +152,23 @@ fn open(disk: &mut Disk, paths: &[PathBuf]) -> Result<Library, String> {
             Level::Opened => {}
         }
     }
+    let is_stuck = |state| {
+        state == State::Waiting || (state == State::Unknown && opened.runs.is_empty() && opened.bundles.is_empty())
+    };
+    if ledger.tables.iter().any(|table| is_stuck(table.state) || (table.state == State::Used && table.needs_a_look())) {
+        tell(
+            "hint",
+            "`trocar columns PATH` shows how a table is read; --column ROLE=COLUMN, --answers-from and --skip-bad-rows change it",
+        );
+    }
     match opened.report.at(Level::Error).count() {
         0 => Ok(opened.library),
         count => Err(format!("{} could not be read", counted(count, "file"))),
     }
 }
 
-fn score(paths: &[PathBuf], format: Format) -> Result<String, String> {
-    let library = open(&mut Disk::without_images(), paths)?;
+fn score(paths: &[PathBuf], mapping: &Mapping, format: Format) -> Result<String, String> {
+    let library = open(&mut with_mapping(Disk::without_images(), mapping), paths, mapping)?;
     if library.runs.is_empty() {
         return Err("there are no predictions or runs in these paths".to_owned());
     }
@@ -129,8 +196,8 @@ fn score(paths: &[PathBuf], format: Format) -> Result<String, String> {
     })
 }
 
-fn check(paths: &[PathBuf]) -> Result<String, String> {
-    let library = open(&mut Disk::without_images(), paths)?;
+fn check(paths: &[PathBuf], mapping: &Mapping) -> Result<String, String> {
+    let library = open(&mut with_mapping(Disk::without_images(), mapping), paths, mapping)?;
     if library.bundles.is_empty() {
         return Err("there is no benchmark in these paths".to_owned());
     }
@@ -139,9 +206,31 @@ fn check(paths: &[PathBuf]) -> Result<String, String> {
     ))
 }
 
-fn pack(paths: &[PathBuf], output: &Path) -> Result<String, String> {
-    let mut disk = Disk::default();
-    let mut library = open(&mut disk, paths)?;
+fn show_columns(paths: &[PathBuf], flags: &Mapping) -> Result<String, String> {
+    let mut disk = with_mapping(Disk::without_images(), flags);
+    let opened = disk.open(paths, &Library::default())?;
+    let ledger = Ledger::of(&opened.library)?;
+    check_flags(&ledger, flags)?;
+    if ledger.tables.is_empty() {
+        opened.report.notes.iter().for_each(|note| tell("note", &note.to_string()));
+        return Err("there is no table of questions or predictions in these paths".to_owned());
+    }
+    let mut reports = Vec::new();
+    for table in &ledger.tables {
+        let bytes = disk.kept.get(&table.file.sha256).map_or(&[][..], Vec::as_slice);
+        let preview = mapping::preview(&table.file, bytes, &table.mapping, &opened.library)?;
+        reports.push(preview.as_text(&table.file.path, &table.mapping));
+    }
+    Ok(terminal::printable(&reports.join("\n")))
+}
+
+fn pack(paths: &[PathBuf], mapping: &Mapping, output: &Path) -> Result<String, String> {
+    let mut disk = with_mapping(Disk::default(), mapping);
+    let mut library = open(&mut disk, paths, mapping)?;
+    // Runs on different frames each bring their questions, and can still be packed without them.
+    if library.bundles.len() > 1 {
+        library.bundles.retain(|bundle| !mapping::is_derived(bundle));
+    }
     if library.bundles.is_empty() && library.runs_of(endoscapes::ID).next().is_some() {
         endoscapes::bundle(&mut library);
     }

@@ -1,21 +1,28 @@
-//! Tells what a text file is from what it holds, and reads it.
+//! Tells what a file is from what it holds, and reads it.
 
 use serde_json::Value;
 
 use super::datasets::{self, Parsed};
 use super::labels::Labels;
-use super::predictions::{self, Prediction};
 use super::question::Question;
-use super::table::{self, Table};
-use super::{Addition, Input, Intake, Problem, box_table, choice, cvs, own, surgcheck, votes};
+use super::table::{self, Table, workbook};
+use super::tools::embedded::{self, Gallery};
+use super::tools::{guarded, inspect, parquet};
+use super::{
+    Addition, Input, Intake, Options, Problem, archive, box_table, choice, cvs, mapped, own, surgcheck, votes,
+};
 use crate::bundle::Bundle;
 use crate::format;
 use crate::inspect::{NOTES, Notes};
+use crate::library::Library;
 use crate::run::Run;
 use crate::text::clipped;
 
 /// Extensions of the files that are read. Within them, content decides.
-pub const EXTENSIONS: [&str; 10] = ["json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm", "xls"];
+pub const EXTENSIONS: [&str; 13] =
+    ["json", "jsonl", "ndjson", "csv", "tsv", "tab", "txt", "xlsx", "xlsm", "xls", "parquet", "pq", "eval"];
+const ZIP: &[u8] = b"PK\x03\x04";
+const OLD_OFFICE: &[u8] = b"\xd0\xcf\x11\xe0";
 
 #[derive(Debug)]
 pub enum Found {
@@ -24,7 +31,8 @@ pub enum Found {
     Notes(Notes),
     /// One side of SurgCheck's pairs.
     Questions(Vec<Question>),
-    Predictions(Vec<Prediction>),
+    /// Rows whose columns are yet to be mapped.
+    Table(Box<Table>),
     /// Labels on Endoscapes frames, and what to call them.
     Labels(Vec<Labels>, &'static str),
     Cvs(Box<cvs::Found>),
@@ -35,36 +43,77 @@ pub enum Found {
     Unknown(String),
 }
 
-pub fn open(path: &str, input: &Input, _intake: &mut Intake) -> Result<Found, Problem> {
-    read(path, &input.bytes()?)
+pub fn open(path: &str, input: &Input, intake: &mut Intake) -> Result<Found, Problem> {
+    let head = input.head(4)?;
+    if head == parquet::MAGIC {
+        let table = guarded("Parquet file", || parquet::read(input, Gallery::new(intake)))?;
+        return classify(path, table, intake);
+    }
+    if head == ZIP {
+        let archive = archive::open(input.clone())?;
+        if inspect::is_archive(&archive) {
+            return Ok(Found::Table(guarded("log", || inspect::read_archive(archive, Gallery::new(intake)))?.into()));
+        }
+        if super::files::extension(path) == "eval" {
+            return Err(Problem::new("it has no header.json, so it is not an Inspect log"));
+        }
+    }
+    match parse(path, &input.bytes()?, intake)? {
+        Found::Table(mut table) => {
+            embedded::extract(&mut table, Gallery::new(intake))?;
+            classify(path, *table, intake)
+        }
+        found => Ok(found),
+    }
 }
 
+/// Reads again a file that was kept.
 pub fn read(path: &str, bytes: &[u8]) -> Result<Found, Problem> {
-    if bytes.starts_with(b"PK\x03\x04") {
-        return match table::workbook::read(bytes)? {
-            Some(table) => read_table(path, &table),
-            None => Ok(Found::Unknown("no sheet holds a table".to_owned())),
-        };
-    }
-    if bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Ok(Found::Unknown("it is an old or password-protected Office file; save it as plain xlsx".to_owned()));
-    }
-    let text = table::decode(bytes)?;
-    let extension = super::files::extension(path);
-    if text.trim().is_empty() {
-        return Ok(Found::Unknown("the file is empty".to_owned()));
-    }
-    if extension.contains("json") || text.trim_start().starts_with('{') {
-        return read_json(path, &text);
-    }
-    match Table::from_delimited(&text) {
-        // Plain text is usually a note or a list, and no broken table.
-        Err(_) if extension == "txt" => Ok(Found::Unknown("it is not a table".to_owned())),
-        table => read_table(path, &table?),
+    open(path, &bytes.to_vec().into(), &mut Intake::new(&Library::default(), &Options::default()))
+}
+
+/// The rows of a table that was kept.
+pub fn table(path: &str, bytes: &[u8]) -> Result<Table, Problem> {
+    match parse(path, bytes, &mut Intake::new(&Library::default(), &Options::default()))? {
+        Found::Table(table) => Ok(*table),
+        _ => Err(Problem::new("it is not a table")),
     }
 }
 
-fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
+/// Reads a workbook or a text. Rows of whatever kind come as `Found::Table`.
+fn parse(path: &str, bytes: &[u8], intake: &mut Intake) -> Result<Found, Problem> {
+    let unknown = |why: &str| Found::Unknown(why.to_owned());
+    if bytes.starts_with(ZIP) {
+        let table = guarded("workbook", || workbook::read(bytes))?;
+        return Ok(table.map_or_else(|| unknown("no sheet holds a table"), |table| Found::Table(table.into())));
+    }
+    if bytes.starts_with(OLD_OFFICE) {
+        return Ok(unknown("it is an old or password-protected Office file; save it as plain xlsx"));
+    }
+    let (text, extension) = (table::decode(bytes)?, super::files::extension(path));
+    let start = text.trim_start();
+    if start.is_empty() {
+        return Ok(unknown("the file is empty"));
+    }
+    if start.starts_with("version https://git-lfs") {
+        return Err(Problem::new("it is a Git LFS pointer, and not the file itself; fetch that with git lfs pull"));
+    }
+    if start.starts_with('{') || start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
+        return read_json(path, &text, intake);
+    }
+    match Table::from_delimited(&text).map(|table| Found::Table(table.into())) {
+        Ok(Found::Table(table)) if table.is_familiar() => Ok(Found::Table(table)),
+        _ if extension.contains("json") => read_json(path, &text, intake),
+        _ if ["xlsx", "xlsm", "parquet", "pq", "eval"].contains(&extension.as_str()) => {
+            Err(Problem::new(format!("it does not begin as a file of type {extension} does, so it may be damaged")))
+        }
+        // Plain text is usually a note or a list, and no broken table.
+        Err(_) if extension == "txt" => Ok(unknown("it is not a table")),
+        found => found,
+    }
+}
+
+fn read_json(path: &str, text: &str, intake: &mut Intake) -> Result<Found, Problem> {
     #[derive(serde::Deserialize)]
     struct Labelled {
         format: String,
@@ -73,59 +122,62 @@ fn read_json(path: &str, text: &str) -> Result<Found, Problem> {
         Ok(file) if file.format == format::BUNDLE.name => return Ok(Found::Bundle(own::read_bundle(text)?.into())),
         Ok(file) if file.format == format::RUN.name => return Ok(Found::Run(own::read_run(text)?.into())),
         Ok(file) if file.format == NOTES.name => return Notes::read(text).map(Found::Notes).map_err(Problem::new),
+        Ok(file) if file.format == table::STORED.name => return Ok(Found::Table(Table::read_stored(text)?.into())),
         _ => {}
     }
-    let values = table::json_values(text)?;
+    let mut values = table::json_values(text)?;
     let parsed = if let [(_, document)] = &values[..] { Parsed::Document(document) } else { Parsed::Lines(&values) };
     if let Some(found) = super::batch::read(&values).or_else(|| datasets::read(path, parsed)) {
         return found;
     }
-    if let [(_, document @ Value::Object(_))] = &values[..]
-        && let Some(found) = either(cvs::read_document(path, document), || choice::read_document(path, document))
-    {
-        return found;
+    if let [(_, document @ Value::Object(_))] = &mut values[..] {
+        if let Some(found) = cvs::read_document(path, document) {
+            return Ok(Found::Cvs(found?.into()));
+        }
+        if let Some(found) = choice::read_document(path, document) {
+            return Ok(Found::Choice(found?.into()));
+        }
+        if inspect::is_document(document) {
+            return Ok(Found::Table(inspect::read_document(document.take(), Gallery::new(intake))?.into()));
+        }
+        if document["results"].is_object() && document["configs"].is_object() {
+            return Ok(Found::Unknown("it holds lmms-eval's totals; the replies are in its samples file".to_owned()));
+        }
     }
     match &values[..] {
         [(_, Value::Array(rows))] if !rows.first().is_some_and(Value::is_object) => {
             Ok(Found::Unknown("it is not a list of rows".to_owned()))
         }
-        _ => read_table(path, &Table::from_json(values)?),
+        _ => Ok(Found::Table(Table::from_json(values)?.into())),
     }
 }
 
-fn either(
-    cvs: Option<Result<cvs::Found, Problem>>,
-    choice: impl FnOnce() -> Option<Result<choice::Found, Problem>>,
-) -> Option<Result<Found, Problem>> {
-    let cvs = cvs.map(|found| Ok(Found::Cvs(found?.into())));
-    cvs.or_else(|| choice().map(|found| Ok(Found::Choice(found?.into()))))
-}
-
-fn read_table(path: &str, table: &Table) -> Result<Found, Problem> {
-    if let Some(found) = datasets::read(path, Parsed::Table(table)) {
+/// Hands a table to the reader of its own format, if it has one and the user has not said how to read it.
+fn classify(path: &str, table: Table, intake: &Intake) -> Result<Found, Problem> {
+    if table.rows.is_empty() {
+        return Ok(Found::Unknown("it has a header and no rows".to_owned()));
+    }
+    let is_mapped = mapped::is_mapped(&table.columns, intake.library, &intake.options.mapping);
+    if is_mapped || table.log.is_some() || !table.images.is_empty() {
+        return Ok(Found::Table(table.into()));
+    }
+    if let Some(found) = datasets::read(path, Parsed::Table(&table)) {
         return found;
     }
-    if let Some(found) = either(cvs::read_table(path, table), || choice::read_table(path, table)) {
-        return found;
+    if mapped::has_scores(&table) {
+        return Ok(Found::Table(table.into()));
     }
-    let missing = predictions::missing_columns(table);
-    Ok(if missing.is_empty() {
-        Found::Predictions(predictions::read(table)?)
-    } else if surgcheck::recognises(table) {
-        Found::Questions(surgcheck::read(table)?)
-    } else if votes::recognises(table) {
-        Found::Labels(votes::read(table)?, "CVS votes")
-    } else if box_table::recognises(table) {
-        Found::Labels(box_table::read(table)?, "boxes")
-    } else if let Some(row) = table.rows.first() {
-        let columns = clipped(&row.columns().collect::<Vec<_>>().join(", "), 120);
-        let hint = if missing.len() > 2 {
-            String::new()
-        } else {
-            format!("; a prediction file would also need “{}”", missing.join("” and “"))
-        };
-        Found::Unknown(format!("its columns ({columns}) fit no known format{hint}"))
+    Ok(if let Some(found) = cvs::read_table(path, &table) {
+        Found::Cvs(found?.into())
+    } else if surgcheck::recognises(&table) && !table.has(&["question"]) {
+        Found::Questions(surgcheck::read(&table)?)
+    } else if votes::recognises(&table) {
+        Found::Labels(votes::read(&table)?, "CVS votes")
+    } else if box_table::recognises(&table) && !table.has(&["question"]) {
+        Found::Labels(box_table::read(&table)?, "boxes")
+    } else if table.rows.len() > 1 || table.is_familiar() {
+        Found::Table(table.into())
     } else {
-        Found::Unknown("it has a header and no rows".to_owned())
+        Found::Unknown(format!("its fields ({}) fit no known format", clipped(&table.columns.join(", "), 120)))
     })
 }

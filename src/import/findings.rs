@@ -2,8 +2,8 @@
 
 use super::detect::Found;
 use super::labels::Labels;
-use super::predictions::PredictionFile;
-use super::{Addition, Host, Input, Level, Report, choice, cvs, datasets, endoscapes, halves, own, recorded};
+use super::mapped::{self, Source};
+use super::{Addition, Host, Input, Level, Options, Report, choice, cvs, datasets, endoscapes, halves, own};
 use crate::bundle::Bundle;
 use crate::hash::Sha256Hex;
 use crate::inspect::Notes;
@@ -18,7 +18,7 @@ pub struct Findings {
     runs: Vec<(String, Run)>,
     notes: Vec<(String, Notes)>,
     halves: Vec<halves::Half>,
-    predictions: Vec<PredictionFile>,
+    tables: Vec<Source>,
     cvs: Vec<(RecordedFile, cvs::Found)>,
     choice: Vec<(RecordedFile, choice::Found)>,
     labels: Vec<(String, Vec<Labels>, &'static str)>,
@@ -36,8 +36,11 @@ impl Findings {
         report: &mut Report,
     ) -> Result<(), String> {
         // A file that may get a partner later is kept, to be read again then.
-        let mut keep = async || {
-            let bytes = input.bytes().map_err(|problem| format!("{path}: {}", problem.cause))?;
+        let extract =
+            if let Found::Table(table) = &content { table.is_extract.then(|| table.write_stored()) } else { None };
+        let keep = async || {
+            let bytes = extract.map_or_else(|| input.bytes(), |text| Ok(text.into_bytes()));
+            let bytes = bytes.map_err(|problem| format!("{path}: {}", problem.cause))?;
             let file = RecordedFile { path: path.to_owned(), sha256: Sha256Hex::of(&bytes) };
             host.keep(&file.sha256, bytes).await.map(|()| file)
         };
@@ -46,7 +49,7 @@ impl Findings {
             Found::Run(run) => self.runs.push((path.to_owned(), *run)),
             Found::Notes(notes) => self.notes.push((path.to_owned(), notes)),
             Found::Questions(questions) => self.halves.push((keep().await?, questions)),
-            Found::Predictions(rows) => self.predictions.push(PredictionFile { file: keep().await?, rows }),
+            Found::Table(table) => self.tables.push(Source::new(keep().await?, *table)),
             Found::Labels(labels, what) => self.labels.push((path.to_owned(), labels, what)),
             Found::Cvs(found) => self.cvs.push((keep().await?, *found)),
             Found::Choice(found) => self.choice.push((keep().await?, *found)),
@@ -63,7 +66,14 @@ impl Findings {
     }
 
     /// Puts everything in the library, and returns the ids of the runs.
-    pub async fn apply(self, host: &mut impl Host, library: &mut Library, report: &mut Report) -> Vec<String> {
+    pub async fn apply(
+        self,
+        host: &mut impl Host,
+        library: &mut Library,
+        options: &Options,
+        report: &mut Report,
+    ) -> Result<Vec<String>, String> {
+        let before = library.clone();
         for (path, bundle) in self.bundles {
             report.add(Level::Opened, &path, format!("the bundle “{}”", bundle.title));
             own::add_bundle(library, bundle);
@@ -87,10 +97,10 @@ impl Findings {
         }
         runs.extend(cvs::add(library, self.cvs, report));
         runs.extend(choice::add(library, self.choice, report));
-        runs.extend(recorded::add(host, library, self.predictions, report).await);
+        runs.extend(mapped::add(host, library, &before, self.tables, &options.mapping, report).await?);
         for (path, addition) in self.additions {
             runs.extend(addition.add(&path, library, report));
         }
-        runs
+        Ok(runs)
     }
 }

@@ -16,6 +16,8 @@ use crate::library::Library;
 pub struct Options {
     /// Of very many images, store only the first, and leave the rest to `read_later`.
     pub defers_images: bool,
+    /// Overrides the guess for every table that has the columns that it names.
+    pub mapping: super::mapping::Mapping,
 }
 
 /// One file's reading. Its notes and images count only if the file is not refused.

@@ -23,15 +23,19 @@ pub(crate) mod images;
 mod input;
 mod intake;
 mod labels;
+mod mapped;
+pub mod mapping;
 mod own;
 mod pictures;
 mod predictions;
 mod problem;
 mod question;
 mod recorded;
+mod rewording;
 mod sorting;
 pub mod surgcheck;
 pub(crate) mod table;
+mod tools;
 mod votes;
 
 use std::collections::HashMap;
@@ -102,7 +106,7 @@ pub async fn open_with(host: &mut impl Host, before: &Library, options: &Options
         }
     }
     let (mut library, manifests) = (before.clone(), found.manifests());
-    let runs = found.apply(&mut staged, &mut library, &mut report).await;
+    let runs = found.apply(&mut staged, &mut library, options, &mut report).await?;
     staged.settle(&library, report.at(Level::Error).next().is_some()).await?;
 
     let (now, later) = pictures::choose(pictures, &library, options, &mut report);

@@ -1,100 +1,38 @@
 //! Files of a model's answers to paired questions. They are paired by content, never by line.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
-use serde_json::Value;
-
-use super::question::{IMAGE, Question, condition_of, family_of};
-use super::table::{Row, Table};
-use super::{Problem, endoscapes};
+use super::mapped::{Record, repeats, row_list};
+use super::question::{condition_of, family_of};
+use super::rewording::{self, Evidence, Wording};
 use crate::bundle::{Cue, CueKind};
 use crate::hash::Sha256Hex;
-use crate::model::{RecordedFile, Reply};
+use crate::model::{CallKey, RecordedFile};
 use crate::protocol::paired::{Asked, AskedPair, Condition, PairedPlan};
-use crate::reading::verdict::{self, Verdict};
 use crate::run::{Entry, Log};
-use crate::text::{fold, words};
+use crate::text::{clipped, counted, fold, words};
 
-const QUESTION: &[&str] = &["question"];
-const REPLY: &[&str] = &["pred", "prediction"];
-const REFERENCE: &[&str] = &["gt", "answer", "reference"];
-/// How tables say that the video is not known. Taken as a name, it would join unrelated frames in one cluster.
-const NO_VIDEO: [&str; 6] = ["", "na", "nan", "none", "null", "unknown"];
 /// Rows that share an image, task and answer are compared with one another, up to this many.
 const MAX_RIVALS: usize = 64;
 
 #[derive(Clone, Debug)]
-pub struct Prediction {
-    id: Option<String>,
-    question: Question,
-    video: Option<String>,
-    reply: Reply,
-    verdict: Option<Verdict>,
-}
-
-#[derive(Clone, Debug)]
 pub struct PredictionFile {
+    /// Its path gives its condition and its run. For a part of a table, it is not that of any file.
     pub file: RecordedFile,
-    pub rows: Vec<Prediction>,
+    pub rows: Vec<Record>,
+    /// The path that the user knows it by.
+    pub shown: String,
+    /// The run's name, where the table gives one.
+    pub name: Option<String>,
+    /// The id of the bundle whose questions it answers.
+    pub benchmark: Option<String>,
+    pub has_own_images: bool,
+    /// False for another tool's answers, whose questions have one wording.
+    pub expects_partner: bool,
 }
 
-/// The columns that a prediction file needs and this table lacks.
-pub fn missing_columns(table: &Table) -> Vec<&'static str> {
-    [IMAGE, QUESTION, REPLY, REFERENCE].into_iter().filter(|names| !table.has(names)).map(|names| names[0]).collect()
-}
-
-pub fn read(table: &Table) -> Result<Vec<Prediction>, Problem> {
-    let mut first_use: HashMap<String, usize> = HashMap::new();
-    let mut rows = Vec::new();
-    for row in &table.rows {
-        let id = row.text(&["id"]);
-        if let Some(earlier) = id.clone().and_then(|id| first_use.insert(id, row.number)) {
-            return Err(row.problem(format!("its id is that of row {earlier}")));
-        }
-        let question = Question::read(row, &row.required(QUESTION)?, row.required(REFERENCE)?)?;
-        let video = row
-            .text(&["video", "video_id"])
-            .filter(|video| !NO_VIDEO.contains(&words(video).concat().as_str()))
-            .or_else(|| video_in_name(&question.frame));
-        let reply =
-            row.raw(REPLY).map_or_else(|| Reply::failed("The file holds no reply for this row."), Reply::finished);
-        rows.push(Prediction { id, question, video, reply, verdict: read_verdict(row) });
-    }
-    unify_tasks(&mut rows);
-    Ok(rows)
-}
-
-/// Tags that differ only in case or punctuation are one task, under its commonest spelling.
-fn unify_tasks(rows: &mut [Prediction]) {
-    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
-    rows.iter().for_each(|row| *uses.entry(&row.question.task).or_default() += 1);
-    let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
-    spellings.sort_by_key(|&(task, uses)| (uses, std::cmp::Reverse(task)));
-    let commonest: HashMap<Vec<String>, String> =
-        spellings.into_iter().map(|(task, _)| (words(task), task.to_owned())).collect();
-    for row in rows {
-        row.question.task = commonest[&words(&row.question.task)].clone();
-    }
-}
-
-/// A verdict that is absent or off the scale is missing, and not an error in the file.
-fn read_verdict(row: &Row) -> Option<Verdict> {
-    match row.value(&["judge"]) {
-        Some(Value::String(text)) => verdict::read(text),
-        Some(judge) => verdict::read(
-            &serde_json::json!({"score": judge["score"], "reason": judge["reason"].as_str().unwrap_or_default()})
-                .to_string(),
-        ),
-        None => {
-            let score = row
-                .number(&["judge_score"])
-                .ok()
-                .flatten()
-                .filter(|score| score.fract() == 0.0 && (1.0..=5.0).contains(score))?;
-            Some(Verdict { score: score as u8, reason: row.text(&["judge_reason"]).unwrap_or_default() })
-        }
-    }
-}
+/// A file's path, and something to tell the user about it.
+pub type Remark = (String, String);
 
 impl PredictionFile {
     pub fn condition(&self) -> Condition {
@@ -103,12 +41,16 @@ impl PredictionFile {
 
     /// The kind of cue, when the file has only one.
     pub fn only_cue(&self) -> Option<CueKind> {
-        let first = self.rows.first()?.question.cue.kind;
-        self.rows.iter().all(|row| row.question.cue.kind == first).then_some(first)
+        let first = self.rows.first()?.cue.kind;
+        self.rows.iter().all(|row| row.cue.kind == first).then_some(first)
     }
 
     pub fn frames(&self) -> impl Iterator<Item = &str> {
-        self.rows.iter().map(|row| &*row.question.frame)
+        self.rows.iter().map(|row| &*row.frame)
+    }
+
+    pub fn call(&self, row: &Record) -> CallKey {
+        Sha256Hex::of_fields([self.file.sha256.as_str(), &row.index.to_string()])
     }
 }
 
@@ -120,28 +62,30 @@ pub fn run_family(path: &str) -> Vec<String> {
 }
 
 /// The pairs and replies of one run's files.
-pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log) {
-    let mut ordered: Vec<&PredictionFile> = files.iter().collect();
+pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
+    let mut ordered: Vec<PredictionFile> = files.to_vec();
     ordered.sort_by_key(|file| (file.condition(), file.only_cue()));
+    repeats::unify(ordered.iter_mut().flat_map(|file| &mut file.rows).map(|row| &mut row.task));
     let several_per_side = ordered.windows(2).any(|two| two[0].condition() == two[1].condition());
 
-    let (mut pairs, mut log) = (Vec::<AskedPair>::new(), Log::default());
-    for file in ordered {
+    // Each pair's first row, and the pair that each row of each file went into.
+    let (mut pairs, mut firsts, mut homes) = (Vec::<AskedPair>::new(), Vec::<&Record>::new(), Vec::new());
+    let mut remarks = Vec::new();
+    for file in &ordered {
         let condition = file.condition();
-        let partners = find_partners(&pairs, file);
+        let partners = find_partners(&pairs, &firsts, file, &mut remarks);
+        let mut home = Vec::new();
         for (index, (row, partner)) in file.rows.iter().zip(partners).enumerate() {
-            let call = Sha256Hex::of_fields([file.file.sha256.as_str(), &index.to_string()]);
-            log.push(Entry::Reply { call: call.clone(), reply: row.reply.clone() });
-            let Question { frame, task, cue, instruction, wording, answer, .. } = row.question.clone();
+            let Record { frame, task, cue, instruction, question, answer, video, verdict, .. } = row.clone();
             let at = partner.unwrap_or_else(|| {
-                let own = row.id.clone().unwrap_or_else(|| (index + 1).to_string());
+                let own = row.id.clone().unwrap_or_else(|| (row.index + 1).to_string());
                 // Numbers repeat between files, so all but the first file's are qualified.
                 let id = match (several_per_side, pairs.len() > index) {
                     (true, _) => format!("{}-{}-{own}", condition.slug(), cue.kind.tag()),
                     (false, true) => format!("{}-{own}", condition.slug()),
                     (false, false) => own,
                 };
-                let video = row.video.clone();
+                let sides = BTreeMap::new();
                 pairs.push(AskedPair {
                     id,
                     frame,
@@ -151,103 +95,132 @@ pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log) {
                     reference: answer,
                     slot: None,
                     reworded: false,
-                    sides: BTreeMap::new(),
+                    sides,
                 });
+                firsts.push(row);
                 pairs.len() - 1
             });
-            pairs[at].sides.insert(
-                condition,
-                Asked { instruction, question: wording, picture: None, call, verdict: row.verdict.clone() },
-            );
+            pairs[at]
+                .sides
+                .insert(condition, Asked { instruction, question, picture: None, call: file.call(row), verdict });
+            home.push(at);
         }
+        homes.push(home);
     }
+
+    let (mut log, mut spare) = (Log::default(), HashSet::new());
+    for (file, home) in ordered.iter().zip(&homes) {
+        let rows = || file.rows.iter().zip(home.iter().copied());
+        let partnered: HashSet<_> =
+            rows().filter(|(_, at)| pairs[*at].sides.len() > 1).map(|(row, _)| row.content()).collect();
+        let is_copy = |(row, at): &(&Record, usize)| {
+            pairs[*at].sides.len() == 1 && !row.is_in_benchmark && partnered.contains(&row.content())
+        };
+        let (copies, kept): (Vec<_>, Vec<_>) = rows().partition(is_copy);
+        log.extend(
+            kept.iter().filter_map(|(row, _)| Some(Entry::Reply { call: file.call(row), reply: row.reply.clone()? })),
+        );
+        spare.extend(copies.iter().map(|(_, at)| *at));
+        if !copies.is_empty() {
+            let (count, list) =
+                (counted(copies.len(), "row"), row_list(&copies.iter().map(|(it, _)| it.row).collect::<Vec<_>>()));
+            let text =
+                format!("{count} left out ({list}): it is a copy beyond what the partner file has of its question");
+            remarks.push((file.shown.clone(), text));
+        }
+        // Repeats that a partner has too need saying only once.
+        let own = kept.iter().filter(|(row, at)| std::ptr::eq(firsts[*at], *row));
+        remarks.extend(repeats::note(own.map(|(row, _)| *row)).map(|note| (file.shown.clone(), note)));
+    }
+    let mut pairs: Vec<AskedPair> =
+        pairs.into_iter().zip(0..).filter(|(_, at)| !spare.contains(at)).map(|(pair, _)| pair).collect();
     for pair in &mut pairs {
         let wording = |side: Condition| pair.sides.get(&side).map(|asked| words(&asked.question));
         pair.reworded = wording(Condition::Original).zip(wording(Condition::LessBiased)).is_some_and(|(a, b)| a != b);
     }
-    (PairedPlan { pairs, ..PairedPlan::default() }, log)
+    (PairedPlan { pairs, ..PairedPlan::default() }, log, remarks)
 }
+
+/// The pairs that lack this file's side, by wording, and the file's rows that are still alone, for one subject.
+type Rivals = (HashMap<Wording, VecDeque<usize>>, Vec<(usize, Wording)>);
 
 /// For each row, the pair that it completes. Partners share an image, task, cue and answer. Among several
 /// such, equal wording decides first, then the closest rewording, then the order of appearance.
-fn find_partners(pairs: &[AskedPair], file: &PredictionFile) -> Vec<Option<usize>> {
+fn find_partners(
+    pairs: &[AskedPair],
+    firsts: &[&Record],
+    file: &PredictionFile,
+    remarks: &mut Vec<Remark>,
+) -> Vec<Option<usize>> {
     type Subject<'a> = (&'a str, &'a str, &'a Cue, String);
-    let mut subjects: HashMap<Subject<'_>, (Vec<usize>, Vec<usize>)> = HashMap::new();
-    for (index, pair) in pairs.iter().enumerate().filter(|(_, pair)| !pair.sides.contains_key(&file.condition())) {
-        subjects.entry((&pair.frame, &pair.task, &pair.cue, fold(&pair.reference))).or_default().0.push(index);
+    let mut subjects: HashMap<Subject<'_>, Rivals> = HashMap::new();
+    // Of two copies, the one with a reply gets the partner.
+    let mut open: Vec<usize> =
+        (0..pairs.len()).filter(|&at| !pairs[at].sides.contains_key(&file.condition())).collect();
+    open.sort_by_key(|&at| firsts[at].has_failed());
+    for (at, pair) in open.into_iter().map(|at| (at, &pairs[at])) {
+        let (by_wording, _) = subjects.entry((&pair.frame, &pair.task, &pair.cue, fold(&pair.reference))).or_default();
+        by_wording.entry(words(pair.question())).or_default().push_back(at);
     }
-    for (index, Prediction { question, .. }) in file.rows.iter().enumerate() {
-        subjects
-            .entry((&question.frame, &question.task, &question.cue, fold(&question.answer)))
-            .or_default()
-            .1
-            .push(index);
+    let mut rows: Vec<(usize, &Record)> = file.rows.iter().enumerate().collect();
+    rows.sort_by_key(|(_, row)| row.has_failed());
+    let mut partners = vec![None; file.rows.len()];
+    for (at, row) in rows {
+        let Some((by_wording, left)) = subjects.get_mut(&(&*row.frame, &*row.task, &row.cue, fold(&row.answer))) else {
+            continue;
+        };
+        let wording = words(&row.question);
+        partners[at] = by_wording.get_mut(&wording).and_then(VecDeque::pop_front);
+        left.extend(partners[at].is_none().then_some((at, wording)));
+    }
+    // A text-only file asks the original wording, so a differing one is another question.
+    if !matches!(file.condition(), Condition::LessBiased | Condition::NoCue) {
+        return partners;
     }
 
-    let mut partners = vec![None; file.rows.len()];
-    for (open, rows) in subjects.into_values().filter(|(open, rows)| !open.is_empty() && !rows.is_empty()) {
-        let mut by_wording: HashMap<Vec<String>, VecDeque<usize>> = HashMap::new();
-        open.into_iter().for_each(|pair| by_wording.entry(words(pairs[pair].question())).or_default().push_back(pair));
-        let mut left = Vec::new();
-        for row in rows {
-            let wording = words(&file.rows[row].question.wording);
-            partners[row] = by_wording.get_mut(&wording).and_then(VecDeque::pop_front);
-            left.extend(partners[row].is_none().then_some((row, wording)));
-        }
-        // A text-only file asks the original wording, so a differing one is another question.
-        if file.condition() != Condition::LessBiased {
-            continue;
-        }
-        let mut candidates = Vec::new();
-        by_wording.retain(|_, pairs| !pairs.is_empty());
-        if by_wording.len() <= MAX_RIVALS {
-            for (row, wording) in &left {
-                let rivals = by_wording.iter().filter_map(|(original, pairs)| {
-                    Some((words_dropped(original, wording)?, *row, pairs[0], original.clone()))
-                });
-                candidates.extend(rivals);
-            }
-        }
-        candidates.sort();
-        for (_, row, _, original) in candidates {
-            partners[row] = partners[row].or_else(|| by_wording.get_mut(&original)?.pop_front());
-        }
+    let mut subjects: Vec<Rivals> = subjects.into_values().collect();
+    pair_closest(&mut subjects, &mut partners, rewording::words_dropped);
+    let known =
+        file.rows.iter().zip(&partners).filter_map(|(row, pair)| Some((pairs[(*pair)?].question(), &*row.question)));
+    let evidence = Evidence::new(pairs, known);
+    let sure = partners.clone();
+    pair_closest(&mut subjects, &mut partners, |original, reworded| evidence.distance(original, reworded));
+    let free: Vec<(usize, usize)> =
+        (0..sure.len()).filter(|&at| sure[at].is_none()).filter_map(|at| Some((at, partners[at]?))).collect();
+    if let Some(&(row, pair)) = free.first() {
+        let [original, reworded] = [pairs[pair].question(), &file.rows[row].question].map(|text| clipped(text, 100));
+        let (rows, first) = (counted(free.len(), "row"), file.rows[row].row);
+        let text =
+            format!("{rows} paired with a rewording that adds words; check row {first}: “{original}” and “{reworded}”");
+        remarks.push((file.shown.clone(), text));
     }
     partners
 }
 
-/// How many words a rewording drops, or `None` when it adds a word that changes what is asked.
-/// Without this, two different questions with one answer would pair up when each file lacks one.
-fn words_dropped(original: &[String], reworded: &[String]) -> Option<usize> {
-    const NEUTRAL: [&str; 14] = [
-        "the",
-        "a",
-        "an",
-        "is",
-        "it",
-        "this",
-        "that",
-        "which",
-        "what",
-        "tool",
-        "instrument",
-        "structure",
-        "object",
-        "there",
-    ];
-    const PLACES: [&str; 6] = ["top", "bottom", "center", "centre", "above", "below"];
-    if original.len().max(reworded.len()) > 500 {
-        return None;
+fn pair_closest(
+    subjects: &mut [Rivals],
+    partners: &mut [Option<usize>],
+    distance: impl Fn(&[String], &[String]) -> Option<usize>,
+) {
+    for (by_wording, left) in subjects {
+        by_wording.retain(|_, pairs| !pairs.is_empty());
+        left.retain(|(row, _)| partners[*row].is_none());
+        if by_wording.len() > MAX_RIVALS {
+            continue;
+        }
+        let originals: Vec<(Wording, usize)> =
+            by_wording.iter().map(|(wording, pairs)| (wording.clone(), pairs[0])).collect();
+        let mut candidates = Vec::new();
+        for (rank, (row, wording)) in left.iter().enumerate() {
+            candidates.extend(
+                originals
+                    .iter()
+                    .filter_map(|(original, first)| Some((distance(original, wording)?, rank, *first, *row, original))),
+            );
+        }
+        candidates.sort();
+        for (.., row, original) in candidates {
+            partners[row] = partners[row].or_else(|| by_wording.get_mut(original)?.pop_front());
+        }
     }
-    let adds_meaning = reworded.iter().any(|word| !original.contains(word) && !NEUTRAL.contains(&word.as_str()));
-    // "top-left" reworded never becomes "left". A hand's side may go, so "left" and "right" may.
-    let loses_place = PLACES
-        .iter()
-        .any(|place| original.iter().any(|word| word == place) && reworded.iter().all(|word| word != place));
-    (!adds_meaning && !loses_place).then(|| original.len().saturating_sub(reworded.len()))
-}
-
-/// The video of `<video>_<frame>.jpg`. Under a folder the numbers may mean anything, so they are not trusted.
-fn video_in_name(frame: &str) -> Option<String> {
-    endoscapes::numbers(frame).filter(|_| !frame.contains(['/', '\\'])).map(|(video, _)| video.to_string())
 }

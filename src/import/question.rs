@@ -23,35 +23,12 @@ pub struct Question {
 impl Question {
     pub fn read(row: &Row, text: &str, answer: String) -> Result<Self, Problem> {
         let image = row.required(IMAGE)?;
-        let drawn = CueImage::parse(&image);
-        let frame = row
-            .text(&["ori_img_tag"])
-            .or_else(|| drawn.as_ref().map(|drawn| drawn.frame.clone()))
-            .unwrap_or_else(|| image.clone());
-        let tagged = row.text(&["sub_tag", "cue"]).map(|tag| {
-            let known = CueKind::from_tag(&tag)
-                .or(CueKind::ALL.into_iter().find(|kind| kind.title().eq_ignore_ascii_case(&tag)));
-            known.ok_or_else(|| {
-                row.problem(format!(
-                    "the cue “{}” is none of No_Cue, Box_Cue, Arrow_Cue, Position_Cue and Word_Cue",
-                    crate::text::clipped(&tag, 40)
-                ))
-            })
-        });
-        let cue = match (drawn, tagged.transpose()?) {
-            (Some(drawn), Some(kind)) if kind != drawn.kind => {
-                return Err(row.problem(format!("the image {image} does not show a {}", kind.tag())));
-            }
-            (Some(drawn), _) => {
-                Cue { kind: drawn.kind, target: Some(drawn.target), image: Some(drawn.name), ..Cue::default() }
-            }
-            (None, kind) => Cue { kind: kind.unwrap_or_default(), ..Cue::default() },
-        };
+        let (frame, cue) = frame_and_cue(row, &image, row.text(&["sub_tag", "cue"])).map_err(|it| row.problem(it))?;
         let text = text.replace("<image>", "");
         let (instruction, wording) = split_instruction(text.trim());
         Ok(Self {
             row: row.number,
-            frame: if endoscapes::is_frame_name(&frame) { endoscapes::frame_name(&frame) } else { frame },
+            frame,
             task: row.text(&["sub_sub_tag", "task"]).unwrap_or_default(),
             cue,
             instruction: instruction.trim().to_owned(),
@@ -59,6 +36,32 @@ impl Question {
             answer,
         })
     }
+}
+
+pub fn cue_kind(tag: &str) -> Result<CueKind, String> {
+    let by_title = CueKind::ALL.into_iter().find(|kind| words(kind.title()) == words(tag));
+    let by_tag = CueKind::ALL.into_iter().find(|kind| words(kind.tag()) == words(tag));
+    by_tag.or(by_title).ok_or_else(|| {
+        let tag = crate::text::clipped(tag, 40);
+        format!("the cue “{tag}” is none of No_Cue, Box_Cue, Arrow_Cue, Position_Cue and Word_Cue")
+    })
+}
+
+/// The plain frame and the cue, from the name of the image that was shown and the cue's tag.
+pub fn frame_and_cue(row: &Row, image: &str, tag: Option<String>) -> Result<(String, Cue), String> {
+    let drawn = CueImage::parse(image);
+    let frame = row.text(&["ori_img_tag"]).or_else(|| Some(drawn.as_ref()?.frame.clone()));
+    let frame = frame.unwrap_or_else(|| image.to_owned());
+    let cue = match (drawn, tag.as_deref().map(cue_kind).transpose()?) {
+        (Some(drawn), Some(kind)) if kind != drawn.kind => {
+            return Err(format!("the image {image} does not show a {}", kind.tag()));
+        }
+        (Some(drawn), _) => {
+            Cue { kind: drawn.kind, target: Some(drawn.target), image: Some(drawn.name), ..Cue::default() }
+        }
+        (None, kind) => Cue { kind: kind.unwrap_or_default(), ..Cue::default() },
+    };
+    Ok((if endoscapes::is_frame_name(&frame) { endoscapes::frame_name(&frame) } else { frame }, cue))
 }
 
 /// A name of the form `<frame>_<bbox|arrow>_<hand or class>.jpg`.

@@ -1,16 +1,16 @@
 //! Sorts prediction files into runs, and completes a run whose other file came earlier.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::files::{file_name, folder};
-use super::predictions::{self, PredictionFile, run_family};
-use super::{Found, Host, Level, Report, detect, endoscapes};
+use super::predictions::{self, PredictionFile, Remark, run_family};
+use super::{Host, Level, Report, endoscapes, mapped};
 use crate::bundle::{Bundle, Synonyms};
 use crate::hash::Sha256Hex;
 use crate::library::Library;
-use crate::model::{RecordedFile, Responder};
-use crate::protocol::paired::{Condition, PairedPlan};
+use crate::model::{CallKey, RecordedFile, Responder};
+use crate::protocol::paired::{AskedPair, Condition, PairedPlan};
 use crate::run::{Entry, Plan, Run};
 use crate::text::counted;
 
@@ -32,13 +32,13 @@ pub async fn add(
                 .all(|new| recorded(run).iter().any(|old| old.sha256 == new.file.sha256 && is_same_side(old, new)))
         };
         if let Some(run) = library.runs.iter().find(is_known) {
-            report.add(Level::Opened, &files[0].file.path, format!("already open as the run “{}”", run.name));
+            report.add(Level::Opened, &files[0].shown, format!("already open as the run “{}”", run.name));
             ids.push(run.id.clone());
             continue;
         }
         let earlier = complete(host, &before, &mut files).await;
-        let run = build(library, &files, name, earlier.as_deref());
-        describe(&run, &files, report);
+        let (run, remarks) = build(library, &files, name, earlier.as_deref());
+        describe(&run, &files, &remarks, report);
         ids.push(run.id.clone());
         library.put_run(run);
     }
@@ -72,6 +72,9 @@ fn group(files: Vec<PredictionFile>) -> Vec<Vec<PredictionFile>> {
 
 /// The folder's name when it holds this run alone, and otherwise what the files' names share.
 fn name(files: &[PredictionFile], all: &[Vec<PredictionFile>]) -> String {
+    if let Some(name) = &files[0].name {
+        return name.clone();
+    }
     let home = folder(&files[0].file.path);
     let is_alone = all.iter().filter(|other| folder(&other[0].file.path) == home).count() == 1;
     let mut family = run_family(&files[0].file.path);
@@ -97,12 +100,16 @@ async fn complete(host: &mut impl Host, library: &Library, files: &mut Vec<Predi
             .iter()
             .filter(|old| files.iter().all(|new| new.file.sha256 != old.sha256 || !is_same_side(old, new)))
         {
-            let found = host.kept(&file.sha256).await.and_then(|bytes| detect::read(&file.path, &bytes).ok());
-            earlier.push(if let Some(Found::Predictions(rows)) = found {
-                Some(PredictionFile { file: file.clone(), rows })
-            } else {
-                None
-            });
+            let rows = host.kept(&file.sha256).await.and_then(|bytes| mapped::recall(file, &bytes, library));
+            earlier.push(rows.map(|rows| PredictionFile {
+                file: file.clone(),
+                rows,
+                shown: file.path.clone(),
+                name: None,
+                benchmark: None,
+                has_own_images: false,
+                expects_partner: false,
+            }));
         }
         let Some(earlier) = earlier.into_iter().collect::<Option<Vec<_>>>() else { continue };
         if earlier.iter().all(|old| files.iter().all(|new| !clash(old, new))) {
@@ -113,11 +120,13 @@ async fn complete(host: &mut impl Host, library: &Library, files: &mut Vec<Predi
     None
 }
 
-fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Option<&Run>) -> Run {
-    let (mut plan, mut log) = predictions::assemble(files);
+fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Option<&Run>) -> (Run, Vec<Remark>) {
+    let (mut plan, mut log, remarks) = predictions::assemble(files);
     let holds_frames = |bundle: &&Arc<Bundle>| files[0].frames().all(|frame| bundle.frames.contains_key(frame));
-    let is_endoscapes = files[0].frames().all(endoscapes::is_frame_name);
-    let bundle = if is_endoscapes { None } else { library.bundles.iter().find(holds_frames) };
+    let joined = files[0].benchmark.as_ref().and_then(|id| library.bundle(id));
+    let is_endoscapes =
+        joined.is_none() && !files[0].has_own_images && files[0].frames().all(endoscapes::is_frame_name);
+    let bundle = if is_endoscapes { None } else { joined.or_else(|| library.bundles.iter().find(holds_frames)) };
     for pair in plan.pairs.iter_mut().filter(|pair| pair.video.is_none()) {
         pair.video = bundle.and_then(|bundle| bundle.video_of(&pair.frame)).map(str::to_owned);
     }
@@ -136,7 +145,7 @@ fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Opt
             .short()
             .to_owned()
     };
-    Run {
+    let run = Run {
         id: earlier.map_or_else(fresh_id, |run| run.id.clone()),
         name: earlier.map_or_else(|| library.unused_run_name(&name), |run| run.name.clone()),
         started: None,
@@ -146,14 +155,19 @@ fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Opt
         responder: Responder::Recorded(recorded),
         plan: Arc::new(Plan::Paired(plan)),
         log,
-    }
+    };
+    (run, remarks)
 }
 
-fn describe(run: &Run, files: &[PredictionFile], report: &mut Report) {
+fn describe(run: &Run, files: &[PredictionFile], remarks: &[Remark], report: &mut Report) {
     for file in files {
-        let (rows, side) = (counted(file.rows.len(), "recorded answer"), file.condition().title().to_lowercase());
-        report.add(Level::Opened, &file.file.path, format!("{rows}, {side}, for the run “{}”", run.name));
+        let is_unpaired = !file.expects_partner && files.len() == 1 && file.condition() == Condition::Original;
+        let side =
+            if is_unpaired { "to free-text questions".to_owned() } else { file.condition().title().to_lowercase() };
+        let rows = counted(file.rows.len(), "recorded answer") + if is_unpaired { "" } else { "," };
+        report.add(Level::Opened, &file.shown, format!("{rows} {side}, for the run “{}”", run.name));
     }
+    remarks.iter().for_each(|(path, text)| report.add(Level::Warning, path, text));
     let Some(plan @ PairedPlan { pairs, .. }) = run.paired() else { return };
     let conditions = plan.conditions();
     for (side, partner) in [
@@ -162,25 +176,26 @@ fn describe(run: &Run, files: &[PredictionFile], report: &mut Report) {
         (Condition::TextOnly, Condition::Original),
     ] {
         let Some(file) = files.iter().find(|file| file.condition() == side) else { continue };
-        let alone =
-            pairs.iter().filter(|pair| pair.sides.contains_key(&side) && !pair.sides.contains_key(&partner)).count();
+        let is_alone = |pair: &&AskedPair| pair.sides.contains_key(&side) && !pair.sides.contains_key(&partner);
+        let alone: HashSet<&CallKey> = pairs.iter().filter(is_alone).map(|pair| &pair.sides[&side].call).collect();
         let other = partner.title().to_lowercase();
-        if !conditions.contains(&partner) {
+        if conditions.contains(&partner) {
+            for file in files.iter().filter(|file| file.condition() == side && !alone.is_empty()) {
+                let rows: Vec<usize> =
+                    file.rows.iter().filter(|it| alone.contains(&file.call(it))).map(|it| it.row).collect();
+                let (count, list) = (counted(rows.len(), "row"), mapped::row_list(&rows));
+                let text = format!(
+                    "{count} without a partner in the {other} file: counted in accuracy, left out of differences ({list})"
+                );
+                Some(text)
+                    .filter(|_| !rows.is_empty())
+                    .into_iter()
+                    .for_each(|text| report.add(Level::Warning, &file.shown, text));
+            }
+        } else if file.expects_partner || side != Condition::Original {
             let hint = "Partner files have one name, and the less-biased one has “less_bias” in it.";
-            report.add(
-                Level::Warning,
-                &file.file.path,
-                format!("its {other} partner is missing, so there is no difference to report yet. {hint}"),
-            );
-        } else if alone > 0 {
-            report.add(
-                Level::Warning,
-                &file.file.path,
-                format!(
-                    "{} without a partner in the {other} file: counted in accuracy, left out of differences",
-                    counted(alone, "row")
-                ),
-            );
+            let text = format!("its {other} partner is missing, so there is no difference to report yet. {hint}");
+            report.add(Level::Warning, &file.shown, text);
         }
     }
 }

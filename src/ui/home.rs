@@ -114,7 +114,9 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
     let is_unfinished = run.endpoint(Work::Answers).is_some() && !run.is_finished(Work::Answers);
     let href = if is_unfinished { Route::to("run").with("runs", &run.id) } else { results::route_for([run]) }.href();
     let size = match &*run.plan {
-        Plan::Paired(plan) => counted(plan.pairs.len(), if plan.noun() == "pair" { "question pair" } else { "question" }),
+        Plan::Paired(plan) => {
+            counted(plan.pairs.len(), if plan.noun() == "pair" { "question pair" } else { "question" })
+        }
         Plan::Cvs(_) => "Critical View of Safety".to_owned(),
         Plan::Choice(_) => "Choice questions".to_owned(),
     };

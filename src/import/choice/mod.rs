@@ -8,91 +8,54 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::files::stem;
-use super::table::Table;
+use super::mapped::{self, Batch, Record};
+use super::question::condition_of;
 use super::{Level, Problem, Report};
-use crate::bundle::{Bundle, ChoiceItem, Credit, Synonyms};
-use crate::export::file_stem;
+use crate::bundle::{Bundle, ChoiceItem, Credit};
 use crate::generate::choices::{self, names};
 use crate::hash::Sha256Hex;
 use crate::library::Library;
 use crate::model::{RecordedFile, Reply, Responder};
 use crate::practice::store::{self, Results};
 use crate::protocol::choice::{AskedChoice, ChoicePlan, Mode, Turn};
+use crate::protocol::paired::Condition;
 use crate::run::{Entry, Plan, Run};
 use crate::text::{counted, words};
-use rows::Rows;
+pub(super) use rows::Rows;
 
 /// The id of NeuroABench's bundle.
 pub const NEUROABENCH: &str = "neuroabench";
 pub const HOW_TO_GET_IMAGES: &str = "NeuroABench's images are not public: they are frames of Neurosurgical Atlas \
     videos. Ask the paper's authors for them, then open their folder with its <video>/<structure>/ subfolders intact.";
 
-#[derive(Debug)]
-pub struct Found(Content);
+const FOR_THE_CLASS: &str = ", for the class table in Practice";
 
+/// A learner's results.
 #[derive(Debug)]
-enum Content {
-    Questions(Rows),
-    /// Items that hold only a frame and its structure.
-    Labels(Rows),
-    Results(Results),
-}
+pub struct Found(Results);
 
 /// Reads a file that is one JSON object; `None` when it is of another kind.
 pub fn read_document(_path: &str, document: &Value) -> Option<Result<Found, Problem>> {
-    let read = || Ok(Found(Content::Results(Results::read(&document.to_string()).map_err(Problem::new)?)));
+    let read = || Ok(Found(Results::read(&document.to_string()).map_err(Problem::new)?));
     (document["format"] == store::RESULTS.name).then(read)
 }
 
-/// Reads a table; `None` when it is of another kind.
-pub fn read_table(_path: &str, table: &Table) -> Option<Result<Found, Problem>> {
-    if rows::recognises(table) {
-        return Some(rows::read(table).map(|rows| Found(Content::Questions(rows))));
-    }
-    let is_known =
-        |column: &str| rows::IMAGE.iter().chain(&rows::STRUCTURE).chain(&rows::VIDEO).any(|it| *it == column);
-    let is_labels = table.has(&rows::IMAGE) && table.has(&rows::STRUCTURE) && table.rows[0].columns().all(is_known);
-    is_labels.then(|| read_labels(table).map(|rows| Found(Content::Labels(rows))))
-}
-
-fn read_labels(table: &Table) -> Result<Rows, Problem> {
-    let mut labels = Rows::default();
-    for row in &table.rows {
-        let (frame, structure) = (row.required(&rows::IMAGE)?.replace('\\', "/"), row.required(&rows::STRUCTURE)?);
-        labels.videos.extend(row.text(&rows::VIDEO).map(|video| (frame.clone(), video)));
-        let id = format!("{}{}", choices::ID_PREFIX, row.number);
-        labels.items.push(ChoiceItem { id, frame, structure: Some(structure), ..ChoiceItem::default() });
-    }
-    Ok(labels)
-}
-
 /// Adds what the files held, and returns the ids of their runs.
-pub fn add(library: &mut Library, mut found: Vec<(RecordedFile, Found)>, report: &mut Report) -> Vec<String> {
-    // Questions come before the replies that may belong to them.
-    found.sort_by_key(|(_, found)| matches!(&found.0, Content::Questions(rows) if rows.replies.is_some()));
-    let mut runs = Vec::new();
-    for (file, Found(content)) in found {
-        let path = file.path.clone();
-        match content {
-            Content::Results(results) => {
-                let (sittings, name) = (counted(results.sittings.len(), "practice result"), &results.learner.name);
-                report.add(Level::Opened, &path, format!("{sittings} of {name}, for the class table in Practice"));
-                store::add_to_class(library, &results);
-            }
-            Content::Labels(rows) => add_labels(library, &path, rows, report),
-            Content::Questions(rows) if rows.replies.is_some() => runs.push(add_run(library, file, rows, report)),
-            Content::Questions(rows) => {
-                let mut bundle = home(library, &path, &rows);
-                report.add(Level::Opened, &path, counted(rows.items.len(), "choice question"));
-                bundle.choices = rows.items;
-                library.put_bundle(bundle);
-            }
-        }
+pub fn add(library: &mut Library, found: Vec<(RecordedFile, Found)>, report: &mut Report) -> Vec<String> {
+    for (file, Found(results)) in found {
+        let (sittings, name) = (counted(results.sittings.len(), "practice result"), &results.learner.name);
+        report.add(Level::Opened, &file.path, format!("{sittings} of {name}{FOR_THE_CLASS}"));
+        store::add_to_class(library, &results);
     }
-    runs
+    Vec::new()
 }
 
-fn neuroabench() -> Bundle {
+/// True when the import that made this report opened a learner's results.
+pub fn has_class_results(report: &Report) -> bool {
+    report.at(Level::Opened).any(|note| note.text.ends_with(FOR_THE_CLASS))
+}
+
+pub(super) fn neuroabench() -> Bundle {
     Bundle {
         id: NEUROABENCH.to_owned(),
         title: "NeuroABench".to_owned(),
@@ -108,65 +71,79 @@ fn neuroabench() -> Bundle {
     }
 }
 
-/// The bundle that a file's questions belong in, with their frames listed. Images and edited synonyms stay.
-fn home(library: &Library, path: &str, rows: &Rows) -> Bundle {
-    // A browser numbers a second download. A file of any other name may be a part or a variant, and stays apart.
-    let is_named = words(stem(path)).concat().trim_end_matches(|c: char| c.is_ascii_digit()) == NEUROABENCH;
-    let fresh = if rows.is_filed_by_answer && is_named {
-        neuroabench()
-    } else {
-        let id = format!("choices-{}", Sha256Hex::of(file_stem(stem(path))).short());
-        let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
-        Bundle { id, title: stem(path).to_owned(), synonyms, ..Bundle::default() }
-    };
-    let mut bundle = library.bundle(&fresh.id).map_or(fresh, |known| Bundle::clone(known));
-    for item in &rows.items {
-        bundle.frames.entry(item.frame.clone()).or_default().video = rows.videos.get(&item.frame).cloned();
-    }
-    bundle
+/// A browser numbers a second download. A file of any other name may be a part or a variant, and stays apart.
+pub(super) fn is_named_neuroabench(path: &str) -> bool {
+    words(stem(path)).concat().trim_end_matches(|c: char| c.is_ascii_digit()) == NEUROABENCH
 }
 
-fn add_labels(library: &mut Library, path: &str, rows: Rows, report: &mut Report) {
-    let mut bundle = home(library, path, &rows);
-    bundle.choices = rows.items;
+/// Makes choice questions of labelled frames, which the bundle lists already. Returns its id if there are any.
+pub(super) fn add_labels(
+    library: &mut Library,
+    mut bundle: Bundle,
+    path: &str,
+    records: &[Record],
+    report: &mut Report,
+) -> Option<String> {
+    let label = |Record { row, frame, structure, .. }: Record| ChoiceItem {
+        id: format!("{}{row}", choices::ID_PREFIX),
+        frame,
+        structure,
+        ..ChoiceItem::default()
+    };
+    bundle.choices = records.iter().cloned().map(label).collect();
     let made = choices::generate(&bundle, 0);
     if made.items.is_empty() {
-        return report.add(Level::Error, path, "choice questions need frames of at least four different structures");
+        report.add(Level::Error, path, "choice questions need frames of at least four different structures");
+        return None;
     }
     report.add(Level::Opened, path, format!("labels, made into {}", counted(made.items.len(), "choice question")));
     for (reason, count) in made.skipped {
         report.add(Level::Warning, path, format!("{} got no question: {reason}", counted(count, "label")));
     }
     bundle.choices = made.items;
+    let id = bundle.id.clone();
     library.put_bundle(bundle);
+    Some(id)
 }
 
-fn add_run(library: &mut Library, file: RecordedFile, rows: Rows, report: &mut Report) -> String {
-    let name = words(stem(&file.path)).concat();
-    let mode = if name.contains("textonly") { Mode::TextOnly } else { Mode::Original };
+pub(super) fn add_run(library: &mut Library, batch: &Batch, report: &mut Report) -> String {
+    let (file, shown, rows) = (&batch.file, batch.source.path(), Rows::of(&batch.records));
+    let mode = if condition_of(&file.path) == Condition::TextOnly { Mode::TextOnly } else { Mode::Original };
     let id = Sha256Hex::of_fields([mode.slug(), file.sha256.as_str()]).short().to_owned();
     if let Some(run) = library.run(&id) {
-        report.add(Level::Opened, &file.path, format!("already open as the run “{}”", run.name));
+        report.add(Level::Opened, shown, format!("already open as the run “{}”", run.name));
         return id;
     }
     let holds_frames = |bundle: &&Arc<Bundle>| rows.items.iter().all(|item| bundle.frames.contains_key(&item.frame));
-    let open = library.bundles.iter().find(holds_frames).cloned();
-    let bundle = open.or_else(|| rows.is_filed_by_answer.then(|| neuroabench().into()));
+    let open = batch.benchmark.as_ref().and_then(|id| library.bundle(id)).or(library.bundles.iter().find(holds_frames));
+    let bundle = open.cloned().or_else(|| rows.is_filed_by_answer.then(|| neuroabench().into()));
 
     let (mut plan, mut entries) = (ChoicePlan::default(), Vec::new());
-    for (number, (item, reply)) in rows.items.into_iter().zip(rows.replies.into_iter().flatten()).enumerate() {
-        let call = Sha256Hex::of_fields([id.clone(), number.to_string()]);
-        let reply = reply.map_or_else(|| Reply::failed("the row has no reply"), Reply::finished);
-        entries.push(Entry::Reply { call: call.clone(), reply });
-        let turn = Turn { order: (0..item.options.len()).collect(), text: String::new(), picture: None, call };
+    for (item, record) in rows.items.into_iter().zip(&batch.records) {
+        let mut turn = |order: Vec<usize>, reply: Option<&Reply>, name: String| {
+            let call = Sha256Hex::of_fields([id.clone(), name]);
+            entries.extend(reply.cloned().map(|reply| Entry::Reply { call: call.clone(), reply }));
+            Turn { order, text: String::new(), picture: None, call }
+        };
+        let first = turn((0..item.options.len()).collect(), record.reply.as_ref(), record.index.to_string());
+        let rotations = record.rotations.iter().zip(1..);
+        let rotated: Vec<Turn> = rotations
+            .map(|((order, reply), at)| turn(order.clone(), Some(reply), format!("{} {at}", record.index)))
+            .collect();
+        let rotated = (!rotated.is_empty()).then(|| (Mode::Rotated, [vec![first.clone()], rotated].concat()));
         let known = || Some(bundle.as_ref()?.video_of(&item.frame)?.to_owned());
         let video = rows.videos.get(&item.frame).cloned().or_else(known);
-        plan.questions.push(AskedChoice { item, video, modes: [(mode, vec![turn])].into() });
+        plan.questions.push(AskedChoice {
+            item,
+            video,
+            modes: rotated.into_iter().chain([(mode, vec![first])]).collect(),
+        });
     }
-    let name = library.unused_run_name(stem(&file.path));
+    let name = library.unused_run_name(batch.name.as_deref().unwrap_or(stem(&file.path)));
     let answers = counted(entries.len(), "recorded answer");
-    report.add(Level::Opened, &file.path, format!("{answers} to choice questions, for the run “{name}”"));
-    let (responder, owner) = (Responder::Recorded(vec![file]), bundle.clone().unwrap_or_default());
+    report.add(Level::Opened, shown, format!("{answers} to choice questions, for the run “{name}”"));
+    mapped::repeats::note(batch.records.iter()).into_iter().for_each(|note| report.add(Level::Warning, shown, note));
+    let (responder, owner) = (Responder::Recorded(vec![file.clone()]), bundle.clone().unwrap_or_default());
     let run = Run::new(id.clone(), name, &owner, responder, Plan::Choice(plan));
     library.put_run(Run { bundle: bundle.map(|bundle| bundle.id.clone()), log: entries.into_iter().collect(), ..run });
     id

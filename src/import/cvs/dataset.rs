@@ -51,6 +51,10 @@ impl Place {
             Some(value.as_str().map_or_else(|| value.to_string(), str::to_owned)).filter(|text| !text.is_empty())
         };
         let (video, number) = (field("video_id"), field("frame_id").and_then(|number| number.parse().ok()));
+        // A mapped table's frames keep their folders, which may be all that tells them apart.
+        if let Some(place) = field("trocar_frame").and_then(|name| Self::new(Some(name), video.clone(), number, None)) {
+            return Ok(place);
+        }
         let image = field("file_name").or_else(|| field("image_path")).filter(|_| video.is_none() || number.is_none());
         Self::new(image.map(|path| file_name(&path).to_owned()), video, number, field("split"))
             .ok_or_else(|| row.problem("it names no frame: give “video_id” and “frame_id”, or “image_path”"))

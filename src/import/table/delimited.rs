@@ -66,7 +66,8 @@ fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
     filled.map(|record| {
         let (line, byte) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         // A position is that of the line breaks before the record.
-        let breaks = text.as_bytes().get(byte..).unwrap_or_default().iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
+        let breaks =
+            text.as_bytes().get(byte..).unwrap_or_default().iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
         // One cell past the limit is enough to refuse the row.
         let cells = record.iter().take(super::MAX_COLUMNS + 1).map(str::to_owned).collect();
         (line + breaks.filter(|&&byte| byte == b'\n').count(), cells)

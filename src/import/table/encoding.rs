@@ -27,4 +27,3 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Problem> {
         Err(_) => Ok(WINDOWS_1252.decode_without_bom_handling(bytes).0),
     }
 }
-

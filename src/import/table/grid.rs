@@ -8,8 +8,22 @@ pub type Line = (usize, Vec<String>);
 
 /// Names that mark a line as the header and not as a title above it.
 const FAMILIAR: [&str; 16] = [
-    "id", "index", "image", "image_path", "file_name", "frame", "question", "prompt", "options", "choices", "answer",
-    "gt", "reference", "pred", "prediction", "response",
+    "id",
+    "index",
+    "image",
+    "image_path",
+    "file_name",
+    "frame",
+    "question",
+    "prompt",
+    "options",
+    "choices",
+    "answer",
+    "gt",
+    "reference",
+    "pred",
+    "prediction",
+    "response",
 ];
 
 pub fn familiar(cells: &[String]) -> usize {

@@ -50,6 +50,9 @@ pub struct Table {
     /// Present when the rows are an evaluation log's samples.
     #[serde(default)]
     pub log: Option<LogHead>,
+    /// True when the rows are kept in place of their file, which is larger or slower to read.
+    #[serde(default)]
+    pub is_extract: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,13 +69,26 @@ struct Stored<'a> {
 }
 
 pub fn column_name(header: &str) -> String {
-    crate::text::words(&header.nfc().collect::<String>()).join("_")
+    crate::text::words(&composed(header)).join("_")
+}
+
+/// Accents in one spelling, since macOS and some editors store them apart from their letters.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+}
+
+/// Composed, and without the spaces and invisible marks that pasting leaves around a text.
+pub fn tidy(text: &str) -> String {
+    composed(text.trim_matches(|letter: char| letter.is_whitespace() || ['\u{200b}', '\u{feff}'].contains(&letter)))
 }
 
 /// Refuses a table that has grown past the limits, while it is still being read.
 pub fn check_size(rows: usize, columns: usize) -> Result<(), Problem> {
-    let sizes =
-        [(columns, MAX_COLUMNS, "columns"), (rows, MAX_ROWS, "rows"), (rows.saturating_mul(columns), MAX_CELLS, "cells")];
+    let sizes = [
+        (columns, MAX_COLUMNS, "columns"),
+        (rows, MAX_ROWS, "rows"),
+        (rows.saturating_mul(columns), MAX_CELLS, "cells"),
+    ];
     match sizes.into_iter().find(|(size, limit, _)| size > limit) {
         Some((_, limit, what)) => Err(Problem::new(format!("it has more than {} {what}", grouped(limit)))),
         None => Ok(()),
@@ -107,7 +123,14 @@ impl Row {
 
     /// A cell trimmed, unless that leaves nothing.
     pub fn text(&self, columns: &[&str]) -> Option<String> {
-        self.raw(columns).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+        self.raw(columns).map(|text| tidy(&text)).filter(|text| !text.is_empty())
+    }
+
+    /// A name or a whole number, which pandas and spreadsheets may have written as `7.0`.
+    pub fn label(&self, columns: &[&str]) -> Option<String> {
+        let text = self.text(columns)?;
+        let whole = [".0", ",0"].iter().find_map(|end| text.strip_suffix(end)).filter(|it| it.parse::<u64>().is_ok());
+        Some(whole.unwrap_or(&text).to_owned())
     }
 
     pub fn required(&self, columns: &[&str]) -> Result<String, Problem> {
@@ -145,6 +168,11 @@ impl Table {
     /// True when the table has a row, and one of these columns.
     pub fn has(&self, columns: &[&str]) -> bool {
         !self.rows.is_empty() && self.columns.iter().any(|column| columns.contains(&column.as_str()))
+    }
+
+    /// True when it has columns that tables of questions and replies tend to have.
+    pub fn is_familiar(&self) -> bool {
+        grid::familiar(&self.columns) >= 2
     }
 
     pub fn write_stored(&self) -> String {

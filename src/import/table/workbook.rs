@@ -98,7 +98,8 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Table)>, Problem> {
         earlier_rows += lines.len();
         let lines: Vec<grid::Line> = lines.into_iter().collect();
         if let Some(header_at) = grid::find_header(&lines[..lines.len().min(SNIFFED_ROWS)]) {
-            let in_sheet = |problem: Problem| Problem { cause: format!("{} (sheet “{name}”)", problem.cause), ..problem };
+            let in_sheet =
+                |problem: Problem| Problem { cause: format!("{} (sheet “{name}”)", problem.cause), ..problem };
             let table = grid::table(lines.into_iter().skip(header_at), false).map_err(in_sheet)?;
             tables.push((name, table));
         }
@@ -123,10 +124,14 @@ pub fn read(bytes: &[u8]) -> Result<Option<Table>, Problem> {
             row
         }));
     }
-    table.notes.extend(unused.iter().map(|(name, _)| format!("the sheet “{name}” has other columns, and was not read")));
+    table
+        .notes
+        .extend(unused.iter().map(|(name, _)| format!("the sheet “{name}” has other columns, and was not read")));
     let cells = table.rows.iter().flat_map(|row| row.cells.values().filter_map(|cell| cell.as_str()));
     if let full @ 1.. = cells.filter(|cell| cell.len() >= FULL_CELL && cell.chars().count() == FULL_CELL).count() {
-        table.notes.push(format!("{} at Excel's limit of 32,767 characters, and so perhaps cut", counted(full, "cell")));
+        table
+            .notes
+            .push(format!("{} at Excel's limit of 32,767 characters, and so perhaps cut", counted(full, "cell")));
     }
     Ok(Some(table))
 }

@@ -85,7 +85,11 @@ fn cautions(scored: &Scored, is_one_of_several: bool) -> AnyView {
     if sheet.has(Condition::Original) != sheet.has(Condition::LessBiased)
         && matches!(run.responder, Responder::Recorded(_))
     {
-        lines.push(("Only one wording of each question is here. If a partner file has the other, drop it to get the gap.".to_owned(), None));
+        lines.push((
+            "Only one wording of each question is here. If a partner file has the other, drop it to get the gap."
+                .to_owned(),
+            None,
+        ));
     }
     match all.clusters() {
         _ if !sheet.by_video => lines.push((

@@ -1,0 +1,250 @@
+//! Puts a table's questions in a bundle, with their frames.
+
+use std::collections::{HashMap, HashSet};
+
+use super::record::Record;
+use super::scores;
+use super::source::Source;
+use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
+use crate::export::file_stem;
+use crate::generate::choices::names;
+use crate::hash::Sha256Hex;
+use crate::import::choice::{self, Rows};
+use crate::import::{Level, Report, endoscapes};
+use crate::library::Library;
+use crate::protocol::paired::Condition;
+use crate::run::{Plan, Run};
+use crate::text::{counted, grouped};
+
+/// Starts the id of a bundle that was made from recorded replies, and so cannot vouch for other replies.
+const DERIVED: &str = "answered-";
+
+pub fn is_derived(bundle: &Bundle) -> bool {
+    bundle.id.starts_with(DERIVED)
+}
+
+/// The bundle that a table's questions belong in. Its images and edited synonyms stay.
+pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle {
+    let title = source.title();
+    // Every dataset has a `test` shard and a `metadata` file, so for those the columns must tell datasets apart too.
+    let is_generic = title.as_deref() != Some(crate::import::files::stem(source.path()));
+    let title = title.unwrap_or_else(|| "Imported questions".to_owned());
+    let name = file_stem(&title) + &if is_generic { source.sorted_columns().join(" ") } else { String::new() };
+    let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
+    let fresh = match is_neuroabench {
+        true => choice::neuroabench(),
+        false => {
+            Bundle { id: format!("choices-{}", Sha256Hex::of(name).short()), title, synonyms, ..Bundle::default() }
+        }
+    };
+    library.bundle(&fresh.id).map_or(fresh, |known| Bundle::clone(known))
+}
+
+/// Lists a frame, with its image if that was in the table. A frame of Endoscapes brings what is known of it.
+fn list_frame(bundle: &mut Bundle, library: &Library, source: &Source, name: &str, cue: &Cue, video: Option<&String>) {
+    let known = || library.bundle(endoscapes::ID)?.frames.get(name).cloned();
+    let frame = bundle.frames.entry(name.to_owned()).or_insert_with(|| known().unwrap_or_default());
+    frame.video = video.cloned().or(frame.video.take());
+    if let Some(image) = source.table.images.get(name) {
+        frame.image = Some(image.clone());
+        frame.cue_images.extend(cue.image.clone().map(|name| (name, image.clone())));
+    }
+}
+
+pub fn list_frames(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record], rows: &Rows) {
+    for record in records {
+        list_frame(
+            bundle,
+            library,
+            source,
+            &record.frame,
+            &record.cue,
+            rows.videos.get(&record.frame).or(record.video.as_ref()),
+        );
+    }
+}
+
+/// Gives each record a set, and an id that no question of another set or shard has.
+fn name(records: &mut [Record], source: &Source, bundle: &Bundle) {
+    let listed =
+        bundle.pairs.iter().map(|it| (&it.id, &it.set)).chain(bundle.choices.iter().map(|it| (&it.id, &it.set)));
+    let mut sets: HashMap<String, String> = listed.map(|(id, set)| (id.clone(), set.clone())).collect();
+    let shard = source.shard().map(|shard| format!("{shard}-")).unwrap_or_default();
+    for record in records {
+        let set = record.set.get_or_insert_with(|| source.split().unwrap_or(set::TEST).to_owned());
+        let id = record.id.get_or_insert_with(|| format!("{shard}{}", record.index + 1));
+        if sets.entry(id.clone()).or_insert_with(|| set.clone()) != set {
+            *id = format!("{set}-{id}");
+        }
+    }
+}
+
+/// Adds the questions in place of those that a file of this name gave before, and returns the bundle's id.
+pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, report: &mut Report) -> String {
+    let path = source.path();
+    let is_neuroabench = choice::is_named_neuroabench(path) && Rows::of(&records).is_filed_by_answer;
+    let mut bundle = home(library, source, is_neuroabench);
+    let (old_pairs, old_choices) = (bundle.pairs.clone(), bundle.choices.clone());
+    if source.shard().is_none() {
+        let is_other_split =
+            |set: &String| source.split().is_some_and(|own| own != set) && records.iter().all(|it| it.set.is_none());
+        bundle.pairs.retain(|item| is_other_split(&item.set));
+        bundle.choices.retain(|item| is_other_split(&item.set));
+    }
+    name(&mut records, source, &bundle);
+    let ids: HashSet<&String> = records.iter().filter_map(|record| record.id.as_ref()).collect();
+    bundle.pairs.retain(|item| !ids.contains(&item.id));
+    bundle.choices.retain(|item| !ids.contains(&item.id));
+
+    let rows = Rows::of(&records);
+    list_frames(&mut bundle, library, source, &records, &rows);
+    let earlier: HashMap<&String, &PairedItem> = old_pairs.iter().map(|item| (&item.id, item)).collect();
+    let pair = |record: &Record| {
+        let Record { frame, task, mut cue, instruction, question: original, less_biased, answer, .. } = record.clone();
+        if cue.kind.is_drawn() && cue.target.is_none() {
+            cue.image = Some(frame.clone());
+        }
+        let (id, set) = (record.id.clone().unwrap_or_default(), record.set.clone().unwrap_or_default());
+        let item = PairedItem {
+            id,
+            set,
+            frame,
+            task,
+            cue,
+            instruction,
+            original,
+            less_biased,
+            answer,
+            ..PairedItem::default()
+        };
+        // Opening the same file again must not undo a person's review of it.
+        let same = earlier.get(&item.id).filter(|old| PairedItem { review: None, ..(**old).clone() } == item);
+        same.map_or(item, |old| (*old).clone())
+    };
+    let pairs: Vec<PairedItem> = records.iter().filter(|record| record.key.is_none()).map(pair).collect();
+    report.add(Level::Opened, path, format!("{}, in “{}”", summary(&records), bundle.title));
+    bundle.pairs.extend(pairs);
+    bundle.choices.extend(rows.items);
+
+    let wordings: HashSet<_> = bundle
+        .pairs
+        .iter()
+        .map(|it| (&it.frame, &it.original))
+        .chain(bundle.choices.iter().map(|it| (&it.frame, &it.question)))
+        .collect();
+    let old = old_pairs
+        .iter()
+        .map(|it| (&it.frame, &it.original))
+        .chain(old_choices.iter().map(|it| (&it.frame, &it.question)));
+    if let gone @ 1.. = old.filter(|it| !wordings.contains(it)).count() {
+        let text = format!(
+            "it replaces {} that a file of this name gave before; rename it to keep both",
+            counted(gone, "question")
+        );
+        report.add(Level::Warning, path, text);
+    }
+    let id = bundle.id.clone();
+    library.put_bundle(bundle);
+    id
+}
+
+/// Such as "12 choice questions and 3 free-text questions".
+pub fn summary(records: &[Record]) -> String {
+    let choices = records.iter().filter(|record| !record.options.is_empty()).count();
+    let pairs = records.iter().filter(|record| record.options.is_empty() && !record.less_biased.is_empty()).count();
+    let kinds = [
+        (choices, "choice question"),
+        (pairs, "question pair"),
+        (records.len() - choices - pairs, "free-text question"),
+    ];
+    let parts: Vec<String> =
+        kinds.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun)).collect();
+    parts.join(" and ")
+}
+
+/// Adds frames with CVS labels, and returns the bundle's id.
+pub fn add_votes(library: &mut Library, source: &Source, records: &[Record], report: &mut Report) -> String {
+    let mut bundle = home(library, source, false);
+    list_votes(&mut bundle, library, source, records);
+    report.add(
+        Level::Opened,
+        source.path(),
+        format!("CVS labels for {} of the frames of “{}”", grouped(records.len()), bundle.title),
+    );
+    let id = bundle.id.clone();
+    library.put_bundle(bundle);
+    id
+}
+
+fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record]) {
+    list_frames(bundle, library, source, records, &Rows::default());
+    for record in records {
+        let frame = bundle.frames.entry(record.frame.clone()).or_default();
+        frame.votes =
+            scores::labels(record).into_iter().map(|(criterion, share)| (criterion, Votes::Mean(share))).collect();
+        frame.split = record.set.clone().or(source.split().map(str::to_owned)).or(frame.split.take());
+    }
+    let voted = bundle.frames.iter().filter(|(_, frame)| !frame.votes.is_empty());
+    let set = |split: &Option<String>| split.clone().unwrap_or_else(|| set::TEST.to_owned());
+    bundle.cvs =
+        voted.map(|(name, frame)| CvsItem { id: name.clone(), set: set(&frame.split), frame: name.clone() }).collect();
+}
+
+/// Makes a benchmark of the questions that a recorded run answers, so that its images have a place and another
+/// model can be asked the same. Returns its id. Questions that it already has stay as they are, unless these are more.
+pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Record]) -> String {
+    let frames: std::collections::BTreeSet<&String> = records.iter().map(|record| &record.frame).collect();
+    let id = run.bundle.clone().unwrap_or_else(|| format!("{DERIVED}{}", Sha256Hex::of_fields(frames).short()));
+    let title = source.title().unwrap_or_else(|| run.name.clone());
+    let fresh = || Bundle { id: id.clone(), title, synonyms: run.synonyms.clone(), ..Bundle::default() };
+    let mut bundle = library.bundle(&id).map_or_else(fresh, |known| Bundle::clone(known));
+    bundle.description = "The questions of a file of recorded answers.".to_owned();
+    match &*run.plan {
+        Plan::Choice(plan) if plan.questions.len() > bundle.choices.len() => {
+            plan.questions.iter().for_each(|it| {
+                list_frame(&mut bundle, library, source, &it.item.frame, &it.item.cue, it.video.as_ref())
+            });
+            let item = |(asked, at): (&crate::protocol::choice::AskedChoice, usize)| {
+                let is_shared = asked.item.set != set::TEST;
+                crate::bundle::ChoiceItem {
+                    id: if is_shared { format!("{}-{at}", asked.item.set) } else { asked.item.id.clone() },
+                    ..asked.item.clone()
+                }
+            };
+            bundle.choices = plan.questions.iter().zip(1..).map(item).collect();
+        }
+        Plan::Paired(plan) => {
+            let wording = |pair: &crate::protocol::paired::AskedPair, side| {
+                pair.sides.get(&side).map(|asked| asked.question.clone())
+            };
+            let item = |(pair, number): (&crate::protocol::paired::AskedPair, usize)| PairedItem {
+                id: number.to_string(),
+                set: set::TEST.to_owned(),
+                frame: pair.frame.clone(),
+                task: pair.task.clone(),
+                cue: pair.cue.clone(),
+                instruction: pair.sides.values().next().map(|asked| asked.instruction.clone()).unwrap_or_default(),
+                original: pair.question().to_owned(),
+                less_biased: wording(pair, Condition::Original)
+                    .and(wording(pair, Condition::LessBiased))
+                    .unwrap_or_default(),
+                answer: pair.reference.clone(),
+                ..PairedItem::default()
+            };
+            let items: Vec<PairedItem> = plan.pairs.iter().zip(1..).map(item).collect();
+            let wordings = |items: &[PairedItem]| items.len() + items.iter().filter(|item| item.is_pair()).count();
+            plan.pairs
+                .iter()
+                .for_each(|it| list_frame(&mut bundle, library, source, &it.frame, &it.cue, it.video.as_ref()));
+            if wordings(&items) > wordings(&bundle.pairs) {
+                bundle.pairs = items;
+            }
+        }
+        Plan::Cvs(_) => list_votes(&mut bundle, library, source, records),
+        _ => {}
+    }
+    if library.bundle(&id).is_none_or(|known| **known != bundle) {
+        library.put_bundle(bundle);
+    }
+    id
+}

@@ -1,0 +1,276 @@
+//! One row of a table, read through a mapping.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::options;
+use super::source::{Layout, Source};
+use crate::bundle::{Cue, CueKind};
+use crate::import::mapping::{Mapping, Role};
+use crate::import::question::{self, condition_of};
+use crate::import::table::{Row, tidy};
+use crate::import::tools::embedded::UNREADABLE;
+use crate::import::tools::python;
+use crate::import::{endoscapes, files};
+use crate::model::{Ending, Reply, Usage};
+use crate::protocol::paired::Condition;
+use crate::reading::verdict::{self, Verdict};
+use crate::text::{clipped, grouped, split_instruction, words};
+
+/// How tables say that the video is not known. Taken as a name, it would join unrelated frames in one cluster.
+const NO_VIDEO: [&str; 6] = ["", "na", "nan", "none", "null", "unknown"];
+/// A million bytes is some 250,000 tokens.
+const MAX_CELL_BYTES: usize = 1_000_000;
+/// The start of the name of a frame that the file does not give.
+pub const NO_IMAGE: &str = "no-image-";
+
+/// An empty text stands for what the row does not say.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// Its line in the file.
+    pub row: usize,
+    /// Its place among the table's rows, from 0.
+    pub index: usize,
+    pub id: Option<String>,
+    pub frame: String,
+    /// How many images it has, when that is more than the one in `frame`.
+    pub images: Option<usize>,
+    pub cue: Cue,
+    pub task: String,
+    pub video: Option<String>,
+    pub set: Option<String>,
+    pub structure: Option<String>,
+    pub instruction: String,
+    pub question: String,
+    pub less_biased: String,
+    pub options: Vec<String>,
+    pub answer: String,
+    /// The index of the right option.
+    pub key: Option<usize>,
+    pub reply: Option<Reply>,
+    pub verdict: Option<Verdict>,
+    /// Further replies, each with the order in which its options stood.
+    pub rotations: Vec<(Vec<usize>, Reply)>,
+    /// True when it stands for a question of an open benchmark, which may itself repeat questions.
+    pub is_in_benchmark: bool,
+}
+
+impl Record {
+    /// Equal for two rows that ask the same thing.
+    pub fn content(&self) -> (&str, &Cue, &str, Vec<String>, &[String], String) {
+        (&self.frame, &self.cue, &self.task, words(&self.question), &self.options, crate::text::fold(&self.answer))
+    }
+
+    /// A resumed job asks again what had failed, so such a copy is the one to lose.
+    pub fn has_failed(&self) -> bool {
+        self.reply.as_ref().is_some_and(|reply| reply.ending.is_missing() || reply.text.trim().is_empty())
+    }
+
+    pub fn has_image(&self) -> bool {
+        !self.frame.is_empty() && !self.frame.starts_with(NO_IMAGE)
+    }
+}
+
+/// The texts in a cell, however many lists they are wrapped in.
+pub fn leaves(cell: &Value) -> Vec<String> {
+    match cell {
+        Value::Null => Vec::new(),
+        Value::String(text) => vec![text.clone()],
+        Value::Array(cells) => cells.iter().flat_map(leaves).collect(),
+        other => vec![other.to_string()],
+    }
+}
+
+/// The condition that a cell or a sheet's name gives.
+pub fn condition(text: &str) -> Option<Condition> {
+    let is_original = ["original", "general", "zeroshot"].contains(&words(text).concat().as_str());
+    Some(condition_of(text)).filter(|&condition| condition != Condition::Original || is_original)
+}
+
+pub struct Reader<'a> {
+    pub source: &'a Source,
+    pub mapping: &'a Mapping,
+    /// Whether options are looked for in the question's own text.
+    pub reads_prompts: bool,
+}
+
+impl Reader<'_> {
+    pub fn text(&self, row: &Row, role: Role) -> Option<String> {
+        row.text(&[self.mapping.first(role)?]).map(|text| self.unescaped(text))
+    }
+
+    pub fn label(&self, row: &Row, role: Role) -> Option<String> {
+        row.label(&[self.mapping.first(role)?]).map(|text| self.unescaped(text))
+    }
+
+    /// Trocar's own export for VLMEvalKit puts an apostrophe before text that looks like a formula.
+    fn unescaped(&self, text: String) -> String {
+        match text.strip_prefix('\'') {
+            Some(rest) if self.source.layout == Layout::VlmEvalKit && crate::export::rows::as_text(rest) == text => {
+                rest.to_owned()
+            }
+            _ => text,
+        }
+    }
+
+    /// The one text of a cell that may be a list. Elsewhere than in a tool's log, a longer list is one answer.
+    fn single(&self, row: &Row, column: &str, what: &str) -> Result<Option<String>, String> {
+        let Some(cell) = row.value(&[column]) else { return Ok(None) };
+        match &leaves(cell)[..] {
+            [] => Ok(None),
+            [first, rest @ ..] if rest.iter().all(|other| other == first) => Ok(Some(first.clone())),
+            _ if self.source.layout == Layout::Other => Ok(Some(cell.to_string())),
+            several => Err(format!("it has {} {what}, and Trocar scores one", several.len())),
+        }
+    }
+
+    /// The row's images, by name.
+    fn images(&self, row: &Row) -> Result<Vec<String>, String> {
+        let Some(column) = self.mapping.first(Role::Image) else { return Ok(Vec::new()) };
+        // MMMU's way: `image_1`, `image_2` and so on.
+        let further =
+            column.strip_suffix("_1").into_iter().flat_map(|stem| (2..10).map(move |at| format!("{stem}_{at}")));
+        let mut names = Vec::new();
+        for cell in [column.to_owned()].into_iter().chain(further).filter_map(|column| row.value(&[&column])) {
+            let list = cell.as_str().filter(|text| text.starts_with('[')).and_then(python::literal);
+            let cell = list.as_ref().unwrap_or(cell);
+            for one in cell.as_array().map_or(std::slice::from_ref(cell), Vec::as_slice) {
+                if let Some(cause) = one[UNREADABLE].as_str() {
+                    return Err(format!("its image cannot be read: {cause}"));
+                }
+                let one = one.get("bytes").filter(|it| it.is_string()).or(one.get("path")).unwrap_or(one);
+                names.extend(
+                    leaves(one).iter().map(|name| tidy(name).replace('\\', "/")).filter(|name| !name.is_empty()),
+                );
+            }
+        }
+        let leaves_folder =
+            |name: &&String| name.starts_with('/') || name.contains(':') || name.split('/').any(|part| part == "..");
+        match names.iter().find(leaves_folder).filter(|_| self.source.layout == Layout::ImageFolder) {
+            Some(name) => Err(format!("“{}” is not inside the metadata file's folder", clipped(name, 60))),
+            None => Ok(names.iter().map(|name| self.source.image_prefix() + name.trim_start_matches("./")).collect()),
+        }
+    }
+
+    fn reply(&self, row: &Row, column: &str) -> Result<Reply, String> {
+        let text = self.single(row, column, "replies")?.map(|text| crate::import::table::composed(&text));
+        let error = row.text(&["error"]).filter(|error| {
+            !NO_VIDEO.contains(&&*error.to_lowercase()) && !["false", "0"].contains(&&*error.to_lowercase())
+        });
+        let text = match (text, error) {
+            (Some(text), _) if text.contains("Failed to obtain answer") => return Ok(Reply::failed(text)),
+            (text, Some(error)) if text.as_ref().is_none_or(|text| text.trim().is_empty()) => {
+                return Ok(Reply::failed(clipped(&error, 500)));
+            }
+            (text, _) => text,
+        };
+        let Some(text) = text else { return Ok(Reply::failed("The file holds no reply for this row.")) };
+        let ending = match row.text(&["stop_reason"]).as_deref().filter(|_| self.source.layout == Layout::Inspect) {
+            Some("max_tokens" | "model_length") => Ending::CutShort,
+            Some("content_filter") => Ending::Refused,
+            _ => Ending::Finished,
+        };
+        let tokens = |name: &str| row.value(&[name]).or_else(|| row.value(&["token_counts"])?[0].get(name))?.as_u64();
+        let usage = tokens("input_tokens").zip(tokens("output_tokens"));
+        Ok(Reply {
+            text,
+            ending,
+            usage: usage.map(|(input_tokens, output_tokens)| Usage { input_tokens, output_tokens }),
+        })
+    }
+
+    /// What a row says of its frame, whatever else it holds.
+    pub fn place(&self, row: &Row, index: usize) -> Result<Record, String> {
+        let is_long = |column: &&String| row.raw(&[column]).is_some_and(|text| text.len() > MAX_CELL_BYTES);
+        if let Some(column) = self.mapping.named().find(is_long) {
+            return Err(format!("“{column}” holds more than {} bytes of text", grouped(MAX_CELL_BYTES)));
+        }
+        let images = self.images(row)?;
+        let video = self.label(row, Role::Video).filter(|video| !NO_VIDEO.contains(&words(video).concat().as_str()));
+        let frame = match (images.first(), &video) {
+            // A number alone would be one frame in every video.
+            (Some(name), Some(video)) if let Some(number) = options::number(name) => format!("{video}_{number}.jpg"),
+            (name, _) => name.cloned().unwrap_or_default(),
+        };
+        Ok(Record {
+            row: row.number,
+            index,
+            id: self.label(row, Role::Id),
+            frame,
+            images: Some(images.len()).filter(|&count| count > 1),
+            video,
+            set: self.label(row, Role::Set).map(|set| words(&set).join("_")).filter(|set| !set.is_empty()),
+            structure: self.text(row, Role::Structure),
+            ..Record::default()
+        })
+    }
+
+    /// `wording` is the role of the question that `reply`, a column, answers.
+    pub fn read(&self, row: &Row, index: usize, wording: Role, reply: Option<&str>) -> Result<Record, String> {
+        let mut record = self.place(row, index)?;
+        let without_marks = |text: String| text.replace("<image>", "").replace("<image 1>", "").trim().to_owned();
+        record.question = self.text(row, wording).map(without_marks).unwrap_or_default();
+        record.less_biased =
+            self.text(row, Role::LessBiased).filter(|_| reply.is_none()).map(without_marks).unwrap_or_default();
+        record.options =
+            options::read(row, self.mapping.of(Role::Options))?.into_iter().map(|it| self.unescaped(it)).collect();
+        let answer =
+            self.mapping.first(Role::Answer).map(|column| self.single(row, column, "right answers")).transpose()?;
+        record.answer = answer.flatten().map(|answer| self.unescaped(tidy(&answer))).unwrap_or_default();
+        record.reply = reply.map(|column| self.reply(row, column)).transpose()?;
+        record.verdict =
+            read_verdict(row).filter(|_| self.mapping.of(Role::Reply).len() == 1 && wording == Role::Question);
+        record.task = self.label(row, Role::Task).unwrap_or_default();
+        if self.reads_prompts
+            && record.options.is_empty()
+            && let Some((question, listed)) = options::in_prompt(&record.question)
+            && options::named(&record.answer, &listed).is_some()
+        {
+            (record.question, record.options) = (question, listed);
+        }
+        let context = self.text(row, Role::Context).filter(|text| !text.eq_ignore_ascii_case("nan"));
+        if record.options.is_empty() {
+            self.read_free_text(row, &mut record, context)?;
+        } else if let Some(context) = context.filter(|_| !record.question.is_empty()) {
+            record.question = format!("{context}\n{}", record.question);
+        }
+        Ok(record)
+    }
+
+    fn read_free_text(&self, row: &Row, record: &mut Record, context: Option<String>) -> Result<(), String> {
+        let tag = self.text(row, Role::Cue);
+        if self.source.table.images.contains_key(&record.frame) {
+            // Whatever cue the image has is already drawn on it.
+            let kind = tag.as_deref().map(question::cue_kind).transpose()?.unwrap_or(CueKind::None);
+            record.cue = Cue { kind, image: kind.is_drawn().then(|| record.frame.clone()), ..Cue::default() };
+        } else {
+            (record.frame, record.cue) = question::frame_and_cue(row, &record.frame, tag)?;
+        }
+        // Under a folder the numbers in `<video>_<frame>.jpg` may mean anything, so they are not trusted.
+        let named = endoscapes::numbers(&record.frame).filter(|_| files::folder(&record.frame).is_empty());
+        record.video = record.video.take().or(named.map(|(video, _)| video.to_string()));
+        let (instruction, wording) = split_instruction(&record.question);
+        record.instruction =
+            context.into_iter().chain([instruction.to_owned()]).collect::<Vec<_>>().join(" ").trim().to_owned();
+        record.question = wording.to_owned();
+        record.less_biased = split_instruction(&record.less_biased).1.to_owned();
+        Ok(())
+    }
+}
+
+/// A verdict that is absent or off the scale is missing, and not an error in the file.
+fn read_verdict(row: &Row) -> Option<Verdict> {
+    match row.value(&["judge"]) {
+        Some(Value::String(text)) => verdict::read(text),
+        Some(judge) => verdict::read(
+            &serde_json::json!({"score": judge["score"], "reason": judge["reason"].as_str().unwrap_or_default()})
+                .to_string(),
+        ),
+        None => {
+            let score = row.number(&["judge_score"]).ok().flatten();
+            let score = score.filter(|score| score.fract() == 0.0 && (1.0..=5.0).contains(score))?;
+            Some(Verdict { score: score as u8, reason: row.text(&["judge_reason"]).unwrap_or_default() })
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Rows that come twice, and labels that are spelled two ways.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use super::record::Record;
+use super::source::Source;
+use super::understand::Remarks;
+use crate::text::{clipped, counted, words};
+
+/// VLMEvalKit numbers a question's rotated copies by adding this to its index.
+const ROTATION_STEP: u64 = 1_000_000;
+
+/// Of rows with one id and one question, keeps the first that has a reply. Rows that share an id and ask different
+/// things are no repeats, and all stay.
+pub fn drop_repeated_ids(records: &mut Vec<Record>, remarks: &mut Remarks) {
+    let mut kept: HashMap<_, &Record> = HashMap::new();
+    for record in records.iter().filter(|record| record.id.is_some()) {
+        let first = kept.entry((&record.id, &record.set, record.content())).or_insert(record);
+        if first.has_failed() && !record.has_failed() {
+            *first = record;
+        }
+    }
+    let (mut dropped, mut differing) = (HashSet::new(), 0);
+    for record in records.iter() {
+        let other = kept.get(&(&record.id, &record.set, record.content()));
+        if let Some(other) = other.filter(|other| other.index != record.index) {
+            dropped.insert(record.index);
+            differing += usize::from(!record.has_failed() && record.reply != other.reply);
+            remarks.leave_out(record.row, "another row has its id and its question");
+        }
+    }
+    records.retain(|record| !dropped.contains(&record.index));
+    if differing > 0 {
+        let rows = counted(differing, "repeated row");
+        remarks.note(format!("{rows} had another reply than the first with that id, which is the one that counts"));
+    }
+}
+
+/// Numbers the ids that different questions share.
+pub fn number_shared_ids(records: &mut [Record], remarks: &mut Remarks) {
+    let (mut uses, mut shared) = (HashMap::new(), Vec::new());
+    for record in records {
+        let Some(id) = &mut record.id else { continue };
+        let count: &mut usize = uses.entry((id.clone(), record.set.clone())).or_default();
+        *count += 1;
+        if *count > 1 {
+            shared.push(id.clone());
+            *id = format!("{id} ({count})");
+        }
+    }
+    if let Some(first) = shared.first() {
+        let (rows, first) = (counted(shared.len(), "row"), clipped(first, 40));
+        remarks.note(format!("{rows} with the id of another question, such as “{first}”: kept, and numbered"));
+    }
+}
+
+/// Flags the rows that ask what an earlier one asks.
+pub fn note<'a>(records: impl Iterator<Item = &'a Record>) -> Option<String> {
+    let mut seen = HashSet::new();
+    let repeats = records.filter(|record| !seen.insert((&record.set, record.content())) && !record.is_in_benchmark);
+    let rows: Vec<usize> = repeats.map(|record| record.row).collect();
+    let first = rows.first()?;
+    Some(format!(
+        "{} with the question of an earlier row, first in row {first}: kept, since benchmarks repeat questions",
+        counted(rows.len(), "row")
+    ))
+}
+
+/// Labels that differ only in case or punctuation are one, under the commonest spelling.
+pub fn unify<'a>(labels: impl Iterator<Item = &'a mut String>) {
+    let labels: Vec<&mut String> = labels.collect();
+    let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+    labels.iter().for_each(|label| *uses.entry(label).or_default() += 1);
+    let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
+    spellings.sort_by_key(|&(label, uses)| (uses, std::cmp::Reverse(label)));
+    let commonest: HashMap<Vec<String>, String> =
+        spellings.into_iter().map(|(label, _)| (words(label), label.to_owned())).collect();
+    labels.into_iter().for_each(|label| *label = commonest[&words(label)].clone());
+}
+
+/// Folds VLMEvalKit's circular copies into their original, whose options they hold in another order.
+pub fn fold_rotations(source: &Source, records: &mut Vec<Record>, remarks: &mut Remarks) {
+    let originals: HashMap<String, usize> =
+        records.iter().zip(0..).filter_map(|(it, at)| Some((it.id.clone()?, at))).collect();
+    let mut copies = HashSet::new();
+    for at in 0..records.len() {
+        let copy = &records[at];
+        let by_number = || Some((copy.id.as_ref()?.parse::<u64>().ok()? % ROTATION_STEP).to_string());
+        let group = source.table.rows[copy.index].label(&["g_index"]).or_else(by_number);
+        let Some(&home) = group.and_then(|id| originals.get(&id)).filter(|&&home| home != at) else { continue };
+        // A blank at the end, where pandas lost a "None", has been trimmed.
+        let width = copy.options.len().max(records[home].options.len());
+        let padded = |record: &Record| {
+            (0..width).map(|at| record.options.get(at).cloned().unwrap_or_default()).collect::<Vec<_>>()
+        };
+        let (own, first) = (padded(copy), padded(&records[home]));
+        let mut order: Vec<usize> = Vec::new();
+        for option in &own {
+            let place = (0..width).find(|place| first[*place] == *option && !order.contains(place));
+            order.extend(place);
+        }
+        if width > 1
+            && order.len() == width
+            && copy.question == records[home].question
+            && !copies.contains(&records[home].index)
+        {
+            copies.insert(copy.index);
+            match copy.reply.clone() {
+                Some(reply) => records[home].rotations.push((order, reply)),
+                None => {
+                    remarks.leave_out(copy.row, "it is a rotated copy of a question, and Trocar rotates options itself")
+                }
+            }
+            records[home].options = first;
+        }
+    }
+    records.retain(|record| !copies.contains(&record.index));
+}

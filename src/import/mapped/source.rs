@@ -1,0 +1,161 @@
+//! A table that is ready to be mapped, and the tool that wrote it.
+
+use serde_json::Value;
+
+use crate::hash::Sha256Hex;
+use crate::import::files::{extension, file_name, folder, stem};
+use crate::import::table::{MAX_COLUMNS, Table, column_name};
+use crate::import::tools::embedded::UNREADABLE;
+use crate::import::tools::python;
+use crate::model::RecordedFile;
+use crate::text::words;
+
+const SPLITS: [(&str, &[&str]); 3] = [
+    ("train", &["train", "training"]),
+    ("val", &["validation", "valid", "dev", "val"]),
+    ("test", &["test", "testing", "eval", "evaluation"]),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Layout {
+    VlmEvalKit,
+    LmmsEval,
+    Inspect,
+    Parquet,
+    ImageFolder,
+    Other,
+}
+
+#[derive(Debug)]
+pub struct Source {
+    pub file: RecordedFile,
+    pub table: Table,
+    pub layout: Layout,
+}
+
+fn split_of(name: &str) -> Option<&'static str> {
+    SPLITS.iter().find(|(_, names)| names.contains(&name.to_lowercase().as_str())).map(|(split, _)| *split)
+}
+
+impl Source {
+    pub fn new(file: RecordedFile, mut table: Table) -> Self {
+        let has_files = table.columns.iter().any(|name| name.trim_end_matches('s').ends_with("file_name"));
+        let is_toolkits = table.has(&["image", "image_path"]) && table.has(&["question"]) || table.has(&["prediction"]);
+        let layout = match () {
+            () if table.log.is_some() => Layout::Inspect,
+            () if table.has(&["doc_id"]) && table.has(&["filtered_resps"]) => Layout::LmmsEval,
+            () if has_files && stem(&file.path).eq_ignore_ascii_case("metadata") => Layout::ImageFolder,
+            () if extension(&file.path) == "parquet" => Layout::Parquet,
+            () if table.has(&["index"]) && is_toolkits && !table.has(&["pred", "gt"]) => Layout::VlmEvalKit,
+            () => Layout::Other,
+        };
+        if layout == Layout::LmmsEval {
+            tidy_samples(&mut table);
+        }
+        flatten(&mut table);
+        Self { file, table, layout }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.file.path
+    }
+
+    /// Names it in the ledger and in URLs.
+    pub fn id(&self) -> String {
+        Sha256Hex::of_fields([self.path(), self.file.sha256.as_str()]).short().to_owned()
+    }
+
+    pub fn sorted_columns(&self) -> Vec<String> {
+        let mut columns = self.table.columns.clone();
+        columns.sort();
+        columns
+    }
+
+    /// The folders above it, from the nearest.
+    fn folders(&self) -> impl Iterator<Item = &str> {
+        folder(self.path()).rsplit('/').map(|name| name.trim_end_matches(".zip")).filter(|name| !name.is_empty())
+    }
+
+    /// The number of a shard such as `test-00001-of-00004`, when there are several.
+    pub fn shard(&self) -> Option<u32> {
+        let name = words(stem(self.path()));
+        let numbers = name.windows(3).find_map(|three| match three {
+            [number, of, count] if of == "of" => number.parse::<u32>().ok().zip(count.parse::<u32>().ok()),
+            _ => None,
+        });
+        numbers.filter(|&(_, count)| count > 1 && self.layout == Layout::Parquet).map(|(number, _)| number)
+    }
+
+    /// The split that a Hugging Face dataset's file names by its own name or its folder's.
+    pub fn split(&self) -> Option<&'static str> {
+        let by_name = || split_of(stem(self.path()).split('-').next()?);
+        let is_datasets = matches!(self.layout, Layout::Parquet | Layout::ImageFolder);
+        by_name().or_else(|| split_of(self.folders().next()?)).filter(|_| is_datasets)
+    }
+
+    /// What its questions are called. `None` when the file's name is only a split's, and no folder says more.
+    pub fn title(&self) -> Option<String> {
+        let name = stem(self.path());
+        match (&self.table.log, self.layout) {
+            (Some(log), _) => Some(log.task.clone()),
+            (_, Layout::LmmsEval) => Some(name.split_once("samples_").map_or(name, |(_, task)| task).to_owned()),
+            _ if self.layout == Layout::ImageFolder || self.split().is_some() => {
+                self.folders().find(|name| *name != "data" && split_of(name).is_none()).map(str::to_owned)
+            }
+            _ if self.shard().is_some() => {
+                name.rsplit_once("-of-")?.0.rsplit_once('-').map(|(name, _)| name.to_owned())
+            }
+            _ => Some(name.to_owned()),
+        }
+    }
+
+    /// The model, where the tool records it or files its results under its name.
+    pub fn model(&self) -> Option<String> {
+        let prefixes = |folder: &&str| file_name(self.path()).starts_with(&format!("{folder}_"));
+        match self.layout {
+            Layout::Inspect => self.table.log.as_ref().map(|log| log.model.clone()),
+            Layout::LmmsEval => self.folders().next().map(str::to_owned),
+            Layout::VlmEvalKit => self.folders().find(prefixes).map(str::to_owned),
+            _ => None,
+        }
+    }
+
+    /// An imagefolder's paths start at its metadata file, and each split may reuse them.
+    pub fn image_prefix(&self) -> String {
+        let home = self.folders().next().filter(|name| self.layout == Layout::ImageFolder && split_of(name).is_some());
+        home.map(|name| format!("{name}/")).unwrap_or_default()
+    }
+}
+
+/// lmms-eval leaves out the raw reply where its filters changed nothing, and prints a list of references as text.
+fn tidy_samples(table: &mut Table) {
+    let has_raw = table.has(&["resps"]);
+    for row in &mut table.rows {
+        if let Some(filtered) = row.value(&["resps", "filtered_resps"]).filter(|_| has_raw).cloned() {
+            row.cells.insert("resps".to_owned(), filtered);
+        }
+        if let Some(list) = row.raw(&["target"]).and_then(|text| python::literal(&text)).filter(Value::is_array) {
+            row.cells.insert("target".to_owned(), list);
+        }
+    }
+}
+
+/// Gives each field of a nested object a column of its own: `{"doc": {"question": …}}` gains `doc_question`.
+fn flatten(table: &mut Table) {
+    const WHOLE: [&str; 4] = ["options", "choices", "choice", "judge"];
+    let (own, mut added) = (table.columns.clone(), std::collections::BTreeSet::new());
+    for row in &mut table.rows {
+        let nested = row.cells.iter().filter(|(name, _)| !WHOLE.contains(&name.as_str()));
+        let fields = nested.filter_map(|(name, cell)| Some((name, cell.as_object()?))).flat_map(|(name, fields)| {
+            let fields = fields.iter().filter(|(key, _)| *key != UNREADABLE);
+            fields.map(move |(key, field)| (column_name(&format!("{name}_{key}")), field.clone()))
+        });
+        for (name, field) in fields.collect::<Vec<_>>() {
+            if added.contains(&name) || (own.len() + added.len() < MAX_COLUMNS && !own.contains(&name)) {
+                added.insert(name.clone());
+                row.cells.insert(name, field);
+            }
+        }
+    }
+    table.columns.extend(added);
+}

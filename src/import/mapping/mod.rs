@@ -1,0 +1,172 @@
+//! Which column of a table is which, and what is remembered of that. Nothing here reads a file.
+
+mod ledger;
+mod preview;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use super::mapped::{is_derived, preview};
+use super::table::column_name;
+pub use ledger::{Basis, Ledger, OpenedTable, Remembered, State};
+pub use preview::{Column, Preview, Sample, Unused};
+
+/// What a column holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Role {
+    Id,
+    Image,
+    Question,
+    LessBiased,
+    Context,
+    Options,
+    Answer,
+    Reply,
+    LessBiasedReply,
+    Task,
+    Cue,
+    Video,
+    Set,
+    Structure,
+    Condition,
+    Run,
+    C1,
+    C2,
+    C3,
+    C1Score,
+    C2Score,
+    C3Score,
+}
+
+const ROLES: [(Role, &str, &str); 22] = [
+    (Role::Id, "id", "Id"),
+    (Role::Image, "image", "Image"),
+    (Role::Question, "question", "Question"),
+    (Role::LessBiased, "less_biased", "Less-biased question"),
+    (Role::Context, "context", "Text before the question"),
+    (Role::Options, "options", "Options"),
+    (Role::Answer, "answer", "Right answer"),
+    (Role::Reply, "reply", "Model's reply"),
+    (Role::LessBiasedReply, "less_biased_reply", "Reply to the less-biased question"),
+    (Role::Task, "task", "Task"),
+    (Role::Cue, "cue", "Cue"),
+    (Role::Video, "video", "Video"),
+    (Role::Set, "set", "Set (train or test)"),
+    (Role::Structure, "structure", "Structure shown"),
+    (Role::Condition, "condition", "Condition"),
+    (Role::Run, "run", "Model or run"),
+    (Role::C1, "c1", "CVS label: C1"),
+    (Role::C2, "c2", "CVS label: C2"),
+    (Role::C3, "c3", "CVS label: C3"),
+    (Role::C1Score, "c1_score", "CVS score: C1"),
+    (Role::C2Score, "c2_score", "CVS score: C2"),
+    (Role::C3Score, "c3_score", "CVS score: C3"),
+];
+
+impl Role {
+    /// Each criterion, with the roles of its label and of a model's score.
+    pub const CRITERIA: [(&str, Self, Self); 3] =
+        [("C1", Self::C1, Self::C1Score), ("C2", Self::C2, Self::C2Score), ("C3", Self::C3, Self::C3Score)];
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        ROLES.iter().map(|(role, ..)| *role)
+    }
+
+    /// Its name in flags and URLs.
+    pub fn slug(self) -> &'static str {
+        ROLES[self as usize].1
+    }
+
+    pub fn from_slug(slug: &str) -> Option<Self> {
+        Self::all().find(|role| role.slug() == slug)
+    }
+
+    pub fn title(self) -> &'static str {
+        ROLES[self as usize].2
+    }
+
+    /// Options may have a column each. Each column of replies, and each value of the run's columns, makes a run.
+    pub fn takes_several(self) -> bool {
+        matches!(self, Self::Options | Self::Reply | Self::Run)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Mapping {
+    /// A role with no column is known not to be in the table.
+    pub columns: BTreeMap<Role, Vec<String>>,
+    /// The number of the first option, where answers are numbers: 0 or 1.
+    pub answers_from: Option<u8>,
+    /// Otherwise one bad row stops the table, since a figure from the rest could pass for the whole.
+    pub skips_bad_rows: bool,
+}
+
+impl Mapping {
+    pub fn of(&self, role: Role) -> &[String] {
+        self.columns.get(&role).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn first(&self, role: Role) -> Option<&str> {
+        self.of(role).first().map(String::as_str)
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        !self.of(role).is_empty()
+    }
+
+    pub fn role_of(&self, column: &str) -> Option<Role> {
+        self.columns.iter().find(|(_, names)| names.iter().any(|name| name == column)).map(|(role, _)| *role)
+    }
+
+    /// Every column that has a role.
+    pub fn named(&self) -> impl Iterator<Item = &String> {
+        self.columns.values().flatten()
+    }
+
+    /// Gives a column one role, or none. A role that takes one column gives up the one that it had.
+    pub fn assign(&mut self, column: &str, role: Option<Role>) {
+        self.columns.values_mut().for_each(|names| names.retain(|name| name != column));
+        if let Some(role) = role {
+            let names = self.columns.entry(role).or_default();
+            names.retain(|_| role.takes_several());
+            names.push(column.to_owned());
+        }
+        self.columns.retain(|_, names| !names.is_empty());
+    }
+
+    /// Takes in `ROLE=COLUMN`, `ROLE=COLUMN,COLUMN` or `ROLE=`, as the command line gives them.
+    pub fn read_flag(&mut self, flag: &str) -> Result<(), String> {
+        let (slug, names) = flag.split_once('=').ok_or("it must be ROLE=COLUMN")?;
+        let role = Role::from_slug(&column_name(slug)).ok_or_else(|| {
+            format!("“{slug}” is no role; the roles are {}", Role::all().map(Role::slug).collect::<Vec<_>>().join(", "))
+        })?;
+        let names: Vec<&str> = if role.takes_several() { names.split(',').collect() } else { vec![names] };
+        let columns = self.columns.entry(role).or_default();
+        columns.extend(names.into_iter().map(column_name).filter(|name| !name.is_empty()));
+        if columns.len() > 1 && !role.takes_several() {
+            return Err(format!("“{slug}” takes one column"));
+        }
+        Ok(())
+    }
+
+    /// The flags that make the command line read a table in this way, where it would otherwise take `guess`.
+    pub fn flags(&self, guess: &Self) -> String {
+        let roles = Role::all().filter(|&role| self.has(role) || guess.has(role));
+        let mut flags: Vec<String> =
+            roles.map(|role| format!("--column {}={}", role.slug(), self.of(role).join(","))).collect();
+        flags.extend(self.answers_from.map(|first| format!("--answers-from {first}")));
+        flags.extend(self.skips_bad_rows.then(|| "--skip-bad-rows".to_owned()));
+        flags.join(" ")
+    }
+
+    /// Such as `question = prompt; reply = gpt, gemini`.
+    pub fn summary(&self) -> String {
+        let roles = Role::all().filter(|&role| self.has(role));
+        roles.map(|role| format!("{} = {}", role.slug(), self.of(role).join(", "))).collect::<Vec<_>>().join("; ")
+    }
+}

@@ -1,0 +1,127 @@
+//! Images that lie inside a table. Each is stored once, and its cell comes to hold its name.
+
+use std::collections::{BTreeMap, HashMap};
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD_NO_PAD;
+use serde_json::{Value, json};
+
+use super::python;
+use crate::bundle::ImageRef;
+use crate::hash::Sha256Hex;
+use crate::import::files::file_name;
+use crate::import::table::Table;
+use crate::import::{Intake, Problem};
+use crate::text::byte_size;
+
+/// The key of the object that stands for an image that could not be read. Its value says why.
+pub const UNREADABLE: &str = "unreadable_image";
+/// A file's images are held until all of it has been read, and wasm has 4 GB.
+const MAX_BYTES: u64 = 2_000_000_000;
+/// VLMEvalKit takes a cell of up to this many characters for another row's index.
+const MAX_REFERENCE: usize = 64;
+/// How JPEG, PNG, WebP, GIF and TIFF begin in Base64.
+const STARTS: [&str; 6] = ["/9j/", "iVBORw0KGg", "UklGR", "R0lGOD", "SUkqA", "TU0AK"];
+
+pub struct Gallery<'a, 'b> {
+    intake: &'a mut Intake<'b>,
+    seen: HashMap<Sha256Hex, (String, ImageRef)>,
+    bytes: u64,
+}
+
+/// The Base64 in a text that is an image.
+fn encoded(text: &str) -> Option<&str> {
+    let text = text.trim();
+    match text.strip_prefix("data:") {
+        Some(rest) => rest.split_once(";base64,").map(|(_, data)| data),
+        None => Some(text).filter(|_| text.len() > MAX_REFERENCE && STARTS.iter().any(|start| text.starts_with(start))),
+    }
+}
+
+impl<'a, 'b> Gallery<'a, 'b> {
+    pub fn new(intake: &'a mut Intake<'b>) -> Self {
+        Self { intake, seen: HashMap::new(), bytes: 0 }
+    }
+
+    /// The cell for an image. Its name holds its hash, so that two images never share one.
+    pub fn add(&mut self, bytes: Vec<u8>, path: Option<&str>) -> Result<Value, Problem> {
+        let hash = Sha256Hex::of(&bytes);
+        if let Some((name, _)) = self.seen.get(&hash) {
+            return Ok(name.as_str().into());
+        }
+        self.bytes += bytes.len() as u64;
+        if self.bytes > MAX_BYTES {
+            return Err(Problem::new(format!("its images take more than {}; split the file", byte_size(MAX_BYTES))));
+        }
+        let extension = image::guess_format(&bytes).ok().and_then(|format| format.extensions_str().first().copied());
+        let name = match path.map(file_name).filter(|name| !name.is_empty()) {
+            Some(name) => format!("{}/{name}", hash.short()),
+            None => format!("{}.{}", hash.short(), extension.unwrap_or("jpg")),
+        };
+        Ok(match self.intake.embed(bytes) {
+            Ok(image) => self.seen.entry(hash).or_insert((name, image)).0.as_str().into(),
+            Err(problem) => json!({ UNREADABLE: problem.cause }),
+        })
+    }
+
+    /// Replaces every image in Base64, however deep in the cell it lies. Returns whether there was one.
+    pub fn take(&mut self, cell: &mut Value, path: Option<&str>) -> Result<bool, Problem> {
+        let is_list =
+            |text: &str| text.starts_with('[') && encoded(text.trim_start_matches(['[', '\'', '"'])).is_some();
+        if let Some(list) = cell.as_str().filter(|text| is_list(text)).and_then(python::literal) {
+            *cell = list;
+        }
+        match cell {
+            Value::String(text) => {
+                let Some(data) = encoded(text) else { return Ok(false) };
+                let data: Vec<u8> = data.bytes().filter(|byte| !byte.is_ascii_whitespace() && *byte != b'=').collect();
+                *cell = match BASE64_STANDARD_NO_PAD.decode(data) {
+                    Ok(bytes) => self.add(bytes, path)?,
+                    Err(_) => json!({ UNREADABLE: "its Base64 is damaged or cut off" }),
+                };
+                Ok(true)
+            }
+            Value::Array(cells) => cells.iter_mut().try_fold(false, |any, cell| Ok(self.take(cell, None)? | any)),
+            Value::Object(cells) => cells.values_mut().try_fold(false, |any, cell| Ok(self.take(cell, None)? | any)),
+            _ => Ok(false),
+        }
+    }
+
+    pub fn finish(self) -> BTreeMap<String, ImageRef> {
+        self.seen.into_values().collect()
+    }
+}
+
+/// Takes the images out of a table's cells.
+pub fn extract(table: &mut Table, gallery: Gallery) -> Result<(), Problem> {
+    let (mut gallery, mut has_images) = (gallery, false);
+    for row in &mut table.rows {
+        let path = row.text(&["image_path"]).filter(|path| !path.starts_with('['));
+        for cell in row.cells.values_mut() {
+            has_images |= gallery.take(cell, path.as_deref())?;
+        }
+    }
+    table.images.extend(gallery.finish());
+    if has_images {
+        table.is_extract = true;
+        follow_references(table);
+    }
+    Ok(())
+}
+
+/// In VLMEvalKit's files a row may show another row's image, by giving its index. That row may come later.
+fn follow_references(table: &mut Table) {
+    if !table.has(&["index"]) {
+        return;
+    }
+    let is_image = |cell: &&Value| cell.as_str().is_none_or(|name| table.images.contains_key(name));
+    let shown: HashMap<String, Value> = (table.rows.iter())
+        .filter_map(|row| Some((row.label(&["index"])?, row.value(&["image"]).filter(is_image)?.clone())))
+        .collect();
+    for row in table.rows.iter_mut().filter(|_| !shown.is_empty()) {
+        if let Some(index) = row.label(&["image"]).filter(|_| row.value(&["image"]).filter(is_image).is_none()) {
+            let missing = || json!({ UNREADABLE: "it is no image, and no row with an image has it as its index" });
+            row.cells.insert("image".to_owned(), shown.get(&index).cloned().unwrap_or_else(missing));
+        }
+    }
+}

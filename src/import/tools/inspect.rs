@@ -1,0 +1,149 @@
+//! Inspect's logs: a zip of JSON members (`.eval`), or one JSON object. Each sample becomes a row.
+//!
+//! Only what scoring needs is taken. Events and tracebacks, which hold their author's paths, are not.
+
+use std::io::Read;
+
+use serde_json::{Value, json};
+use zip::{CompressionMethod, ZipArchive};
+
+use super::embedded::Gallery;
+use super::zstd;
+use crate::import::input::{MAX_FILE_BYTES, within_limit};
+use crate::import::table::{self, LogHead, Row, Table};
+use crate::import::{Input, Problem, archive};
+use crate::text::{counted, grouped};
+
+/// The second is all that a killed run has.
+const HEADERS: [&str; 2] = ["header.json", "_journal/start.json"];
+const NEWEST_VERSION: u64 = 2;
+
+pub fn is_archive(archive: &ZipArchive<Input>) -> bool {
+    HEADERS.iter().any(|name| archive.index_for_name(name).is_some())
+}
+
+pub fn is_document(document: &Value) -> bool {
+    document["version"].is_u64() && document["eval"]["task"].is_string()
+}
+
+fn member(archive: &mut ZipArchive<Input>, index: usize) -> Result<Value, Problem> {
+    let mut raw = archive.by_index_raw(index).map_err(Problem::new)?;
+    let (name, size) = (raw.name().map_err(Problem::new)?.into_owned(), raw.size());
+    let in_member = |problem: Problem| Problem::new(format!("{name}: {}", problem.cause));
+    within_limit(size.max(raw.compressed_size()), MAX_FILE_BYTES).map_err(in_member)?;
+    let bytes = if raw.compression() == CompressionMethod::ZSTD {
+        let mut packed = Vec::new();
+        let bytes = raw.read_to_end(&mut packed).and_then(|_| zstd::unpack(&packed, size));
+        match bytes {
+            Ok(bytes) if crc32fast::hash(&bytes) == raw.crc32() => Ok(bytes),
+            Ok(_) => Err(Problem::new("it is damaged (its checksum is wrong)")),
+            Err(error) => Err(Problem::new(format!("it is damaged ({error})"))),
+        }
+    } else {
+        drop(raw);
+        archive::unpack(archive, index)
+    };
+    let values = bytes.and_then(|bytes| table::json_values(&table::decode(&bytes)?)).map_err(in_member)?;
+    values.into_iter().next().map(|(_, value)| value).ok_or_else(|| in_member(Problem::new("it is empty")))
+}
+
+pub fn read_archive(mut archive: ZipArchive<Input>, gallery: Gallery) -> Result<Table, Problem> {
+    let header = HEADERS.iter().find_map(|name| archive.index_for_name(name)).unwrap_or_default();
+    let header = member(&mut archive, header)?;
+    let is_sample = |name: &str| name.starts_with("samples/") && name.ends_with(".json");
+    let names = archive.file_names().enumerate();
+    let samples: Vec<usize> =
+        names.filter(|(_, name)| name.as_ref().is_ok_and(|name| is_sample(name))).map(|(index, _)| index).collect();
+    read(&header, samples.into_iter().map(|index| member(&mut archive, index)), gallery)
+}
+
+pub fn read_document(mut document: Value, gallery: Gallery) -> Result<Table, Problem> {
+    let samples = document.get_mut("samples").and_then(Value::as_array_mut).map(std::mem::take).unwrap_or_default();
+    read(&document, samples.into_iter().map(Ok), gallery)
+}
+
+fn read(
+    header: &Value,
+    samples: impl Iterator<Item = Result<Value, Problem>>,
+    mut gallery: Gallery,
+) -> Result<Table, Problem> {
+    if let Some(version) = header["version"].as_u64().filter(|&version| version > NEWEST_VERSION) {
+        return Err(Problem::new(format!("it is version {version} of Inspect's log, and Trocar reads up to 2")));
+    }
+    let mut rows = Vec::new();
+    for sample in samples {
+        rows.push(row(&sample?, &mut gallery)?);
+        table::check_size(rows.len(), 1)?;
+    }
+    if rows.is_empty() {
+        return Err(Problem::new("the log holds no samples; Inspect leaves them out with --no-log-samples"));
+    }
+    // Samples are written as they finish.
+    rows.sort_by_cached_key(|row| {
+        let number = |column: &str| row.label(&[column]).and_then(|text| text.parse::<u64>().ok());
+        (number("epoch"), number("id"), row.label(&["id"]))
+    });
+    rows.iter_mut().zip(1..).for_each(|(row, number)| row.number = number);
+
+    let mut table = Table::of_rows(rows)?;
+    let planned = header["eval"]["dataset"]["sample_ids"].as_array().map_or(0, Vec::len);
+    let planned = planned.saturating_mul(header["eval"]["config"]["epochs"].as_u64().unwrap_or(1) as usize);
+    if planned > table.rows.len() {
+        let (held, planned) = (grouped(table.rows.len()), counted(planned, "sample"));
+        table.notes.push(format!("the run is incomplete: the log holds {held} of its {planned}"));
+    } else if header["status"] != "success" {
+        table.notes.push("Inspect did not finish this run, so samples may be missing".to_owned());
+    }
+    let text = |name: &str| header["eval"][name].as_str().unwrap_or(name).to_owned();
+    let log = Some(LogHead { model: text("model"), task: text("task") });
+    Ok(Table { log, images: gallery.finish(), is_extract: true, ..table })
+}
+
+/// A text, or the attachment that it points to.
+fn resolved<'a>(sample: &'a Value, text: &'a str) -> &'a str {
+    let hash = ["attachment://", "tc://"].iter().find_map(|scheme| text.strip_prefix(scheme));
+    hash.and_then(|hash| sample["attachments"][hash].as_str()).unwrap_or(text)
+}
+
+/// A message's texts or images.
+fn parts<'a>(sample: &'a Value, content: &'a Value, kind: &str) -> Vec<&'a str> {
+    let parts = content.as_array().into_iter().flatten().filter(|part| part["type"] == kind);
+    let plain = content.as_str().filter(|_| kind == "text");
+    plain.into_iter().chain(parts.filter_map(|part| part[kind].as_str())).map(|text| resolved(sample, text)).collect()
+}
+
+fn row(sample: &Value, gallery: &mut Gallery) -> Result<Row, Problem> {
+    // Earlier turns are examples.
+    let last_turn = sample["input"].as_array().and_then(|turns| turns.iter().rfind(|turn| turn["role"] == "user"));
+    let asked = last_turn.map_or(&sample["input"], |turn| &turn["content"]);
+    let is_logged = |image: &&str| !image.starts_with("attachment://") && *image != "<base64-data-removed>";
+    let mut images = parts(sample, asked, "image").into_iter().filter(is_logged).collect::<Value>();
+    gallery.take(&mut images, None)?;
+
+    let (output, choice) = (&sample["output"], &sample["output"]["choices"][0]);
+    let reply = match output["completion"].as_str().filter(|text| !text.is_empty()) {
+        Some(text) => Some(resolved(sample, text).to_owned()),
+        None => choice.is_object().then(|| parts(sample, &choice["message"]["content"], "text").join("\n")),
+    };
+    let error = sample["error"]["message"].as_str().or(output["error"].as_str());
+    let verdict = sample["scores"].as_object().and_then(|scores| scores.values().next()?.get("value")?.as_str());
+    let cells = [
+        ("id", sample["id"].clone()),
+        ("epoch", sample["epoch"].clone()),
+        ("image", images),
+        ("question", parts(sample, asked, "text").join("\n").into()),
+        ("options", sample["choices"].clone()),
+        ("answer", sample["target"].clone()),
+        ("prediction", json!(reply)),
+        ("error", json!(error)),
+        ("stop_reason", choice["stop_reason"].clone()),
+        ("input_tokens", output["usage"]["input_tokens"].clone()),
+        ("output_tokens", output["usage"]["output_tokens"].clone()),
+        // "C" is Inspect's verdict "correct", and not option C.
+        ("hit", json!(verdict.map(|verdict| u8::from(verdict == "C")))),
+    ];
+    let metadata = sample["metadata"].as_object().into_iter().flatten();
+    let metadata = metadata.filter(|(_, value)| !value.is_object() && !value.is_array());
+    let metadata = metadata.map(|(name, value)| (format!("metadata_{name}"), value.clone()));
+    Row::new(0, cells.into_iter().map(|(name, value)| (name.to_owned(), value)).chain(metadata))
+}
