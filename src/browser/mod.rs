@@ -8,6 +8,7 @@ pub mod files;
 pub mod http;
 pub mod keys;
 pub mod linked;
+pub mod mapping;
 pub mod phantom;
 pub mod pictures;
 pub mod store;

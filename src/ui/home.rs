@@ -43,7 +43,7 @@ pub fn page() -> AnyView {
         <div class="cards three">
             <section class="card listing dropzone">
                 <h2>"Score your files"</h2>
-                <p>"Drop predictions, benchmarks, frames, folders or zips anywhere on this page, in any order."</p>
+                <p>"Drop predictions, benchmarks, frames, folders or zips anywhere on this page, in any order. Any " <a href="#/mapping">"table"</a> " will do."</p>
                 <div class="row"><FilePicker label="Choose files" /><FilePicker label="Choose a folder" folder=true /></div>
             </section>
             <section class="card listing">

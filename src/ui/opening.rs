@@ -8,6 +8,7 @@ use super::route::Route;
 use super::task::Task;
 use crate::browser::files::{self, PageHost, Source};
 use crate::catalogue::Listing;
+use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
 
 impl App {
@@ -44,13 +45,20 @@ impl App {
     async fn show_opened(self, opened: Opened, task: &Task) {
         let runs: Vec<_> = opened.runs.iter().filter_map(|id| opened.library.run(id)).collect();
         // Frames that are added while looking at a result belong to that result, so the view stays.
-        let may_leave = ["", "catalogue"].contains(&self.here().page.as_str());
+        let may_leave = ["", "catalogue", "mapping"].contains(&self.here().page.as_str());
+        // Columns that were guessed are seen before the figures that rest on them.
+        let ledger = self.library.with_untracked(Ledger::of).unwrap_or_default();
+        let has_opened = opened.report.at(Level::Opened).next().is_some();
+        let is_doubtful = |table: &&OpenedTable| table.needs_a_look() && !(table.state == State::Unknown && has_opened);
+        let doubtful = ledger.tables_in(&opened.report).rfind(is_doubtful);
         match (&runs[..], &opened.bundles[..]) {
+            _ if let Some(table) = doubtful => self.go(Route::to("mapping").with("table", &table.id)),
             _ if opened.report.at(Level::Error).next().is_some() => {}
             ([_, ..], _) => {
                 task.stage("Scoring").await;
                 self.go(results::route_for(runs));
             }
+            _ if import::choice::has_class_results(&opened.report) => self.go(Route::to("class")),
             ([], [bundle]) if may_leave => self.go(Route::to("benchmark").with("bundle", bundle)),
             _ => {}
         }

@@ -17,6 +17,7 @@ use super::task::TaskDialog;
 use super::widgets::afresh;
 use crate::browser::store::Store;
 use crate::browser::{files, tab};
+use crate::import::mapping::Ledger;
 use crate::import::{Level, Note, Report};
 use crate::run::Work;
 use crate::text::{counted, grouped};
@@ -204,11 +205,18 @@ fn import_report(app: App, report: Report) -> impl IntoView {
             .map(|rest| view! { <li class="soft">{format!("and {} more", grouped(rest + 1))}</li> });
         (report.at(level).take(LISTED_NOTES).map(|note| line(note, label)).collect_view(), rest)
     });
+    let ledger = app.library.with_untracked(Ledger::of).unwrap_or_default();
+    let tables: Vec<_> = ledger.tables_in(&report).collect();
+    let columns = (!tables.is_empty() && app.here().page != "mapping").then(|| {
+        let route = Route::to("mapping").with_option("table", (tables.len() == 1).then(|| &tables[0].id));
+        view! { <p><a href=route.href()>"See or correct the columns"</a></p> }
+    });
     view! {
         <section class="notice import-report" class:caution=needs_reading role="status" aria-label="Import report">
             <details open=needs_reading>
                 <summary>{parts.into_iter().flatten().collect::<Vec<_>>().join(" ")}</summary>
                 <ul tabindex="0">{lines.into_iter().collect_view()}</ul>
+                {columns}
             </details>
             <button class="quiet" on:click=move |_| app.report.set(None)>"Dismiss"</button>
         </section>

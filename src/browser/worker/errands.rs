@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::desk::{Runner, runner};
-use crate::browser::{authoring, backup, baselines, phantom, pictures, telling};
+use crate::browser::{authoring, backup, baselines, mapping, phantom, pictures, telling};
 use crate::lazy::lazy;
 
 macro_rules! errands {
@@ -24,6 +24,7 @@ macro_rules! errands {
 errands! {
     constructing: [authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv],
     backing_up: [backup::BackUp],
+    tabling: [mapping::TryMapping],
     drawing: [pictures::Draw],
     demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
     narrating: [telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng],

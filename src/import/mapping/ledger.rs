@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Mapping;
 use crate::format::{self, Format};
 use crate::hash::Sha256Hex;
+use crate::import::Report;
 use crate::library::Library;
 use crate::model::RecordedFile;
 
@@ -127,6 +128,11 @@ impl Ledger {
 
     pub fn table(&self, id: &str) -> Option<&OpenedTable> {
         self.tables.iter().find(|table| table.id == id)
+    }
+
+    /// The tables of the import that made this report.
+    pub fn tables_in<'a>(&'a self, report: &'a Report) -> impl DoubleEndedIterator<Item = &'a OpenedTable> {
+        self.tables.iter().filter(|table| report.notes.iter().any(|note| note.file == table.file.path))
     }
 
     pub fn recall(&self, columns: &[String]) -> Option<&Mapping> {

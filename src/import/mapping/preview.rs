@@ -25,6 +25,11 @@ pub struct Preview {
 }
 
 impl Preview {
+    pub fn bad_rows(&self) -> usize {
+        let rows: Vec<usize> = self.unused.iter().filter(|unused| unused.is_bad).map(|unused| unused.row).collect();
+        rows.chunk_by(|a, b| a == b).count()
+    }
+
     /// For the command line.
     pub fn as_text(&self, path: &str, mapping: &Mapping) -> String {
         let verdict = self.obstacle.as_ref().map_or(self.summary.clone(), |cause| format!("cannot be used: {cause}"));

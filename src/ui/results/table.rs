@@ -65,6 +65,7 @@ pub fn metric_table(label: String, board: &Board, average: Average, rows: Vec<(A
         let cells = metrics.map(|metric| metric.cells(scored, &slice, &group, &conditions));
         view! { <tr><th scope="row">{name}</th>{count_cell(slice.lines.len(), scored.link(&Filter { group, ..Filter::default() }))}{cells}</tr> }
     };
+    let heading = rows.iter().map(|(_, scored, _)| scored.sheet.heading()).min().unwrap_or_default();
     let body = rows.into_iter().map(row).collect_view();
     let span = conditions.len() + 1;
     let spans =
@@ -80,7 +81,7 @@ pub fn metric_table(label: String, board: &Board, average: Average, rows: Vec<(A
     view! {
         <Table label=label>
             <thead>
-                <tr><td rowspan="2"></td><th rowspan="2" scope="col">"Pairs"</th>{spans}</tr>
+                <tr><td rowspan="2"></td><th rowspan="2" scope="col">{heading}</th>{spans}</tr>
                 <tr>{sides}</tr>
             </thead>
             <tbody>{body}</tbody>

@@ -1,0 +1,156 @@
+//! Files that are damaged, too large, or named as something else.
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed};
+use trocar::export::archive::Archive;
+use trocar::import::Level;
+use trocar::score::measurements;
+
+use super::{Desk, OUTCOMES, assert_says, fixture, only_outcomes};
+
+const SAMPLES: [&str; 14] = [
+    "pandas/replies.csv",
+    "pandas/replies.xlsx",
+    "pandas/by-column.json",
+    "pandas/split.json",
+    "pandas/lines.jsonl",
+    "pandas/zstd.parquet",
+    "pandas/gzip.parquet",
+    "huggingface/cards/data/test-00000-of-00002.parquet",
+    "vlmevalkit/Cards.tsv",
+    "vlmevalkit/small_vlm/T1/small_vlm_Cards.tsv",
+    "vlmevalkit/small_vlm/T1/small_vlm_Cards.xlsx",
+    "lmms-eval/small_vlm/20260101_120000_samples_cards.jsonl",
+    "inspect/cards.eval",
+    "inspect/cards.json",
+];
+
+fn read(path: &str) -> Vec<u8> {
+    std::fs::read(fixture(path)).unwrap()
+}
+
+/// The workbook with its parts changed, and their checksums right.
+fn repacked(workbook: &[u8], mut change: impl FnMut(&str, &mut Vec<u8>)) -> Vec<u8> {
+    let (mut old, mut new) = (zip::ZipArchive::new(std::io::Cursor::new(workbook)).unwrap(), Archive::default());
+    for index in 0..old.len() {
+        let (mut member, mut bytes) = (old.by_index(index).unwrap(), Vec::new());
+        std::io::copy(&mut member, &mut bytes).unwrap();
+        change(&member.name().unwrap(), &mut bytes);
+        new.add(&member.name().unwrap(), &bytes).unwrap();
+    }
+    new.finish().unwrap()
+}
+
+fn with_sheet(rows: &str) -> Vec<u8> {
+    repacked(&read("vlmevalkit/small_vlm/T1/small_vlm_Cards.xlsx"), |name, bytes| {
+        if name.ends_with("sheet1.xml") {
+            *bytes =
+                String::from_utf8_lossy(bytes).replace("</sheetData>", &format!("{rows}</sheetData>")).into_bytes();
+        }
+    })
+}
+
+#[test]
+fn content_decides_and_not_the_extension() {
+    let renamed = [
+        ("pandas/replies.xlsx", "a.CSV"),
+        ("pandas/replies.csv", "a.xls"),
+        ("pandas/replies.csv", "a.json"),
+        ("pandas/zstd.parquet", "a.txt"),
+        ("pandas/lines.jsonl", "a.tsv"),
+        ("vlmevalkit/small_vlm/T1/small_vlm_Cards.json", "a.txt"),
+        ("inspect/cards.json", "a.eval"),
+    ];
+    for (sample, name) in renamed {
+        assert_eq!(only_outcomes(&Desk::new(&[]).drop(&[(name, read(sample))])), OUTCOMES, "{sample} as {name}");
+    }
+}
+
+#[test]
+fn a_bad_table_is_refused_with_its_cause() {
+    let (log, parquet) = (read("inspect/cards.eval"), read("pandas/zstd.parquet"));
+    let mut flipped = log.clone();
+    flipped[log.len() / 2] ^= 1;
+    let head = "image\tquestion\tpred\tgt\n";
+    let bad: [(&str, Vec<u8>, &str); 13] = [
+        ("a.eval", log[..log.len() / 2].into(), "cannot be read"),
+        ("a.eval", flipped, "damaged"),
+        ("a.parquet", parquet[..parquet.len() - 9].into(), "cannot be read"),
+        ("a.parquet", b"version https://git-lfs.github.com/spec/v1\n".into(), "Git LFS pointer"),
+        ("a.xlsx", with_sheet(r#"<row r="99"><c r="XFD99"><v>1</v></c></row>"#), "more than 1,000 columns"),
+        ("a.xlsx", with_sheet(&" ".repeat(60_000_000)), "expands to"),
+        (
+            "a.tsv",
+            format!("{head}a.jpg\tQ?\t\"x\tx\nb.jpg\tQ?\tthe \"y\tx\n").into(),
+            "row 2: a quoted cell is never closed",
+        ),
+        ("a.tsv", format!("{head}a.jpg\tQ?\t{}\tx\n", "x".repeat(1_000_001)).into(), "row 2: “pred” holds more than"),
+        ("a.tsv", format!("{head}{}", "x".repeat(64_000_001)).into(), "row 2: the line is over 64.0 MB"),
+        (
+            "a.tsv",
+            format!("index\tquestion\tanswer\timage\n1\tQ?\tx\t/9j/{}\n", "A".repeat(96)).into(),
+            "row 2: its image cannot be read",
+        ),
+        ("a.json", format!("[{}{{}}]", "{},".repeat(3_000_000)).into(), "3,000,000 objects"),
+        (
+            "a.jsonl",
+            br#"{"image": "a", "question": "Q?", "pred": "x", "Pred": "y", "gt": "x"}"#.into(),
+            "two columns are named",
+        ),
+        (
+            "a.jsonl",
+            br#"{"doc_id": 0, "input": "Q?", "target": "1", "filtered_resps": ["-1.5", "-0.2"]}"#.into(),
+            "has 2 replies",
+        ),
+    ];
+    for (name, bytes, cause) in bad {
+        let opened = Desk::new(&[]).drop(&[(name, bytes)]);
+        assert_says(&opened, Level::Error, cause);
+        assert!(opened.library.runs.is_empty() && opened.library.bundles.is_empty(), "{cause}");
+    }
+}
+
+#[test]
+fn commas_in_a_tsv_and_a_short_title_do_not_move_the_header() {
+    let table = "Model\tsmall\nquestion\tgt\tpred\na, b, c, or d?\ta\ta\ne, f, g, or h?\te\tf\ni, j, k, or l?\ti\ti\n";
+    assert_eq!(only_outcomes(&Desk::new(&[]).drop(&[("m.tsv", table)])), "correct wrong correct");
+}
+
+type Edit = (prop::sample::Index, u8, u8);
+
+fn mutate(bytes: &mut Vec<u8>, edits: &[Edit]) {
+    const PIECES: [&[u8]; 10] =
+        [b"\"", b"\n", b"\t", b",", b"[", b"{", b"null", b"99999999999999999999", "\u{301}é".as_bytes(), b"-1"];
+    for &(at, kind, byte) in edits {
+        let at = at.index(bytes.len() + 1);
+        let end = bytes.len().min(at + usize::from(byte % 16));
+        match kind % 4 {
+            0 => _ = bytes.splice(at..at, PIECES[usize::from(byte) % PIECES.len()].iter().copied()),
+            1 => _ = bytes.drain(at..end),
+            _ => bytes.get_mut(at).into_iter().for_each(|old| *old = byte),
+        }
+    }
+}
+
+proptest! {
+    // PROPTEST_CASES makes it a long run.
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn a_mutated_file_opens_or_is_explained(sample in prop::sample::select(&SAMPLES[..]), edits: [Edit; 3], count in 1..4usize) {
+        let (mut bytes, edits) = (read(sample), &edits[..count]);
+        if sample.ends_with("xlsx") {
+            bytes = repacked(&bytes, |name, part| mutate(part, if name.contains("sheet") || name.contains("Strings") { edits } else { &[] }));
+        } else {
+            mutate(&mut bytes, edits);
+        }
+        let opened = Desk::new(&[]).drop(&[(trocar::import::file_name(sample), bytes)]);
+        prop_assert!(!opened.report.notes.is_empty());
+        let is_refused = opened.report.at(Level::Error).next().is_some();
+        prop_assert!(!is_refused || (opened.library.runs.is_empty() && opened.library.bundles.is_empty()));
+        for run in &opened.library.runs {
+            prop_assert!(trocar::format::read_run(&trocar::format::write_run(run)).is_ok());
+            prop_assert!(measurements(run).iter().all(|row| row.value.is_finite()));
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Guessing columns, correcting the guess, and remembering it.
+
+use trocar::import::Level;
+use trocar::import::mapping::{self, Basis, Ledger, Role, State};
+use trocar::score::measurements;
+
+use super::{Desk, assert_says, dropped, fixture, only_outcomes, outcomes};
+
+const TWO_MODELS: &str = "image,question,gt,pred_a,pred_b\na.jpg,Which?,hook,hook,clip\nb.jpg,Which?,clip,clip,clip\n";
+
+#[test]
+fn of_two_columns_the_comparable_one_is_the_reply() {
+    let opened = dropped(&[(
+        "m.csv",
+        "image,question,gt,pred,pred_label\na.jpg,Which?,hook,0,hook\nb.jpg,Which?,clip,0,hook\n",
+    )]);
+    assert_eq!(only_outcomes(&opened), "correct wrong");
+    assert_says(&opened, Level::Warning, "“pred_label” is taken as the reply, and not “pred”");
+
+    let beside_truth =
+        dropped(&[("m.csv", "img,query,answer,ground truth\na.jpg,Which?,hook,clip\nb.jpg,Which?,hook,hook\n")]);
+    assert_eq!(only_outcomes(&beside_truth), "wrong correct");
+    assert_says(&beside_truth, Level::Warning, "answer = ground_truth; reply = answer");
+}
+
+#[test]
+fn an_ambiguous_table_waits_and_its_mapping_is_remembered() {
+    let mut desk = Desk::new(&[]);
+    let opened = desk.drop(&[("m.csv", TWO_MODELS)]);
+    assert_says(&opened, Level::Error, "could be “pred_a” or “pred_b”");
+    assert!(opened.library.runs.is_empty() && opened.library.bundles.is_empty());
+    assert!(desk.library.files_in_use().contains(&desk.ledger().tables[0].file.sha256));
+
+    assert_eq!(only_outcomes(&desk.confirm(|mapping| mapping.assign("pred_a", Some(Role::Reply)))), "correct correct");
+    let corrected = desk.confirm(|mapping| {
+        mapping.assign("pred_a", None);
+        mapping.assign("pred_b", Some(Role::Reply));
+    });
+    assert_eq!(only_outcomes(&corrected), "wrong correct");
+
+    let next = desk
+        .drop(&[("next.jsonl", r#"{"GT": "a", "Image": "c.jpg", "Pred B": "a", "pred_a": "b", "question": "Q?"}"#)]);
+    assert_eq!(outcomes(&next.library)[1].1, "correct");
+    assert_eq!(desk.ledger().tables[1].basis, Basis::Remembered);
+}
+
+#[test]
+fn flags_give_a_run_for_each_column_or_model() {
+    let both = Desk::new(&["reply=Pred A,pred_b"]).drop(&[("m.csv", TWO_MODELS)]).library;
+    let expected =
+        [("pred_a", "correct correct"), ("pred_b", "wrong correct")].map(|(a, b)| (a.to_owned(), b.to_owned()));
+    assert_eq!(outcomes(&both), expected);
+    let long = "image,question,gt,pred,model\na.jpg,Q?,x,x,pred_a\na.jpg,Q?,x,y,pred_b\nb.jpg,Q?,y,y,pred_b\nb.jpg,Q?,y,y,pred_a\n";
+    assert_eq!(outcomes(&dropped(&[("m.csv", long)]).library), expected);
+}
+
+#[test]
+fn correcting_one_file_corrects_its_partner() {
+    let mut desk = Desk::new(&[]);
+    let table = |wording: &str, last: &str| {
+        format!("img,query,truth,output,final\na.jpg,What does the {wording} do?,cut,no,{last}\n")
+    };
+    desk.drop(&[("m.csv", table("hook", "cut")), ("m_less_bias.csv", table("tool", "clip"))]);
+    assert_eq!(only_outcomes(&desk.open(&[])), "wrong wrong");
+    let opened = desk.confirm(|mapping| {
+        mapping.assign("output", None);
+        mapping.assign("final", Some(Role::Reply));
+    });
+    assert_eq!(only_outcomes(&opened), "correct wrong");
+    assert!(opened.library.bundles[0].pairs[0].is_reworded());
+}
+
+#[test]
+fn pairs_come_in_one_table_wide_or_long() {
+    let wide = "image,question,less_biased_question,answer,pred,pred_less_biased\na.jpg,Does the hook cut?,Does the tool cut?,yes,yes,no\n";
+    let long = "image,question,answer,pred,condition\na.jpg,Does the tool cut?,yes,no,Less-biased\na.jpg,Does the hook cut?,yes,yes,original\n";
+    for table in [wide, long] {
+        let opened = dropped(&[("m.csv", table)]);
+        assert_eq!(only_outcomes(&opened), "correct wrong");
+        assert!(measurements(&opened.library.runs[0]).iter().any(|it| it.condition == "gap" && it.value == 1.0));
+    }
+    let questions = dropped(&[("q.csv", "image,question,less biased,answer\na.jpg,Hook?,Tool?,yes\nb.jpg,Any?,,no\n")]);
+    assert_says(&questions, Level::Opened, "1 question pair and 1 free-text question");
+}
+
+#[test]
+fn options_are_read_however_they_are_listed() {
+    let cells = [
+        r#"["hook", "None", "it's"]"#,
+        r#""['hook', 'None', \"it's\"]""#,
+        r#""['hook' 'None' \"it's\"]""#,
+        r#"{"A": "hook", "C": "it's", "B": "None"}"#,
+        r#"{"label": ["A", "B", "C"], "text": ["hook", "None", "it's"]}"#,
+        r#""hook | None | it's""#,
+        r#""A. hook, B. None, C. it's""#,
+        r#""(A) hook\n(B) None\n(C) it's""#,
+    ];
+    for cell in cells {
+        let row = format!(r#"{{"image": "a.jpg", "question": "Q?", "answer": "None", "options": {cell}}}"#);
+        let opened = dropped(&[("q.jsonl", &row)]);
+        let item = &opened.library.bundles.first().unwrap_or_else(|| panic!("{cell}: {:?}", opened.report)).choices[0];
+        assert_eq!((item.options.join("/"), item.answer), ("hook/None/it's".to_owned(), 1), "{cell}");
+    }
+}
+
+#[test]
+fn numbered_answers_are_never_guessed_blindly() {
+    let table = |first: u8, second: u8| {
+        format!(
+            "image,question,option1,option2,option3,answer,pred\na.jpg,Q?,x,y,z,{first},1\nb.jpg,Q?,x,y,z,{second},y\n"
+        )
+    };
+    assert_eq!(only_outcomes(&dropped(&[("m.csv", &table(0, 1))])), "wrong correct");
+    assert_eq!(only_outcomes(&dropped(&[("m.csv", &table(1, 3))])), "correct wrong");
+    let mut desk = Desk::new(&[]);
+    assert_says(&desk.drop(&[("m.csv", table(1, 2))]), Level::Error, "whether 0 or 1 is the first option");
+    assert_eq!(only_outcomes(&desk.confirm(|mapping| mapping.answers_from = Some(1))), "correct correct");
+}
+
+#[test]
+fn every_bad_row_is_listed_and_the_rest_needs_leave() {
+    let mut desk = Desk::new(&[]);
+    let opened =
+        desk.drop(&[("m.csv", "image,question,pred,gt\na.jpg,Q?,x,x\nb.jpg,Q?,x,\nc.jpg,,x,y\nd.jpg,Q?,x,y\n")]);
+    assert_says(&opened, Level::Error, "m.csv, row 3: “gt” is empty");
+    assert_says(&opened, Level::Warning, "(row 4): “question” is empty");
+    let table = desk.ledger().tables.remove(0);
+    let preview =
+        mapping::preview(&table.file, &desk.disk.kept[&table.file.sha256], &table.mapping, &desk.library).unwrap();
+    assert_eq!((table.state, preview.unused.iter().map(|it| it.row).collect::<Vec<_>>()), (State::Waiting, vec![3, 4]));
+    assert_eq!(only_outcomes(&desk.confirm(|mapping| mapping.skips_bad_rows = true)), "correct wrong");
+    assert!(!desk.ledger().remembered[0].mapping.skips_bad_rows);
+}
+
+#[test]
+fn cvs_scores_are_a_run_and_never_votes() {
+    let table = "image;C1;C2;C3;c1_pred;c2_pred;c3_pred\nv1/1.jpg;1;0;0;0,9;0,1;0,2\nv2/1.jpg;0;1;1;0,2;0,8;0,1\nv2/2.jpg;0;0;0;0,1;0,9;0,3\n";
+    let opened = dropped(&[("m.csv", table)]);
+    let run = opened.library.runs.first().unwrap_or_else(|| panic!("{:#?}", opened.report));
+    // One frame meets each criterion, and ranks first, second and third by score.
+    let precision = |criterion: &str| {
+        let rows = measurements(run).into_iter().filter(|it| it.group == format!("criterion={criterion}"));
+        rows.into_iter().find(|it| it.metric == "average_precision").unwrap().value
+    };
+    assert_eq!(["C1", "C2", "C3"].map(precision), [1.0, 0.5, 1.0 / 3.0]);
+    assert_eq!(opened.library.bundle_of(run).unwrap().cvs.len(), 3);
+}
+
+#[test]
+fn version_1_files_still_open_and_a_newer_ledger_is_left_alone() {
+    let text = std::fs::read_to_string(fixture("ledger-v1.json")).unwrap();
+    let mut desk = Desk::new(&[]);
+    desk.library.documents.insert("tables/ledger".to_owned(), text.as_str().into());
+    assert_eq!(desk.ledger().tables[0].state, State::Waiting);
+    assert_eq!(only_outcomes(&desk.drop(&[("m.csv", TWO_MODELS)])), "wrong correct");
+    assert_eq!(only_outcomes(&Desk::new(&[]).open(&[fixture("table-v1.json")])), "correct");
+
+    // A run's stored answers are read again when their partner comes.
+    let mut desk = Desk::new(&[]);
+    desk.drop(&[("m.csv", "img,query,truth,output\na.jpg,What does the hook do?,cut,cut\n")]);
+    let is_answers = |bytes: &&mut Vec<u8>| bytes.starts_with(br#"{"format":"trocar-answers""#);
+    *desk.disk.kept.values_mut().find(is_answers).unwrap() = std::fs::read(fixture("answers-v1.json")).unwrap();
+    let opened = desk.drop(&[("m_less_bias.csv", "img,query,truth,output\na.jpg,What does the tool do?,cut,clip\n")]);
+    assert_eq!(only_outcomes(&opened), "correct wrong");
+
+    let newer = text.replace("\"version\": 1", "\"version\": 2");
+    desk.library.documents.insert("tables/ledger".to_owned(), newer.as_str().into());
+    assert!(Ledger::of(&desk.library).unwrap_err().contains("update Trocar"));
+    assert_eq!(*desk.drop(&[("m.csv", TWO_MODELS)]).library.documents["tables/ledger"], *newer);
+}

@@ -1,0 +1,164 @@
+//! Files that pandas, VLMEvalKit, lmms-eval, Inspect and Hugging Face's `datasets` wrote.
+
+use trocar::bundle::Bundle;
+use trocar::cue::pixels;
+use trocar::import::Level;
+use trocar::protocol::choice::{Mode, picture_for};
+use trocar::protocol::paired::{Asking, Condition, PairedPlan};
+use trocar::protocol::subset::Subset;
+use trocar::score::choice::Sheet;
+
+use super::{Desk, OUTCOMES, assert_says, dropped, fixture, only_outcomes, outcomes};
+use crate::support::reference;
+
+const COLOURS: [&str; 6] = ["green", "blue", "yellow", "green", "white", "grey"];
+
+/// The colour of the card that each question of the only run shows, from the stored bytes.
+fn cards(desk: &Desk) -> Vec<&'static str> {
+    let run = &desk.library.runs[0];
+    let bundle = desk.library.bundle_of(run).unwrap();
+    let colour = |asked: &trocar::protocol::choice::AskedChoice| {
+        let hash = picture_for(bundle, &asked.item).unwrap().image.sha256;
+        assert!(desk.library.files_in_use().contains(&hash));
+        match pixels::decode(&desk.disk.kept[&hash]).unwrap().get_pixel(20, 12).0.map(|level| level / 86) {
+            [0, 1, 0] => "green",
+            [0, 0, 2] => "blue",
+            [2, 2, 0] => "yellow",
+            [2, 2, 2] => "white",
+            [1, 1, 1] => "grey",
+            _ => "another colour",
+        }
+    };
+    run.choice().unwrap().questions.iter().map(colour).collect()
+}
+
+#[test]
+fn whatever_pandas_writes_reads_the_same() {
+    for name in
+        ["replies.csv", "replies.xlsx", "by-column.json", "split.json", "lines.jsonl", "zstd.parquet", "gzip.parquet"]
+    {
+        let mut desk = Desk::new(&[]);
+        let opened = desk.open(&[fixture(&format!("pandas/{name}"))]);
+        assert_eq!(only_outcomes(&opened), OUTCOMES, "{name}");
+        let questions = &opened.library.runs[0].choice().unwrap().questions;
+        assert_eq!(questions[2].item.options, ["Hook", "None", "Grasper", "NA"], "{name}");
+        assert_eq!(questions[3].item.question, "Is the \"vésicule\" there,\nor not?", "{name}");
+        desk.open(&COLOURS.map(|colour| fixture(&format!("imagefolder/test/{colour}.png"))));
+        assert_eq!(cards(&desk), COLOURS, "{name}");
+    }
+}
+
+#[test]
+fn vlmevalkit_results_find_their_dataset_in_either_order() {
+    for extension in ["xlsx", "tsv", "json"] {
+        let (dataset, results) =
+            (fixture("vlmevalkit/Cards.tsv"), fixture(&format!("vlmevalkit/small_vlm/T1/small_vlm_Cards.{extension}")));
+        for order in [[&dataset, &results], [&results, &dataset]] {
+            let mut desk = Desk::new(&[]);
+            desk.open(std::slice::from_ref(order[0]));
+            let opened = desk.open(std::slice::from_ref(order[1]));
+            assert_eq!(only_outcomes(&opened), OUTCOMES, "{extension}");
+            assert_eq!((cards(&desk), desk.library.bundles.len()), (COLOURS.to_vec(), 1), "{extension}");
+            // pandas blanked these two in the results.
+            assert_eq!(
+                desk.library.runs[0].choice().unwrap().questions[2].item.options,
+                ["Hook", "None", "Grasper", "NA"]
+            );
+        }
+        assert_eq!(only_outcomes(&Desk::new(&[]).open(&[results])), OUTCOMES, "{extension} alone");
+    }
+    let opened = Desk::new(&[]).open(&[fixture("vlmevalkit")]);
+    assert_eq!(opened.library.runs[0].name, "small_vlm");
+}
+
+#[test]
+fn vlmevalkit_rotations_failures_and_open_questions_are_told_apart() {
+    let opened = dropped(&[(
+        "m_Set.tsv",
+        "index\tquestion\tA\tB\tanswer\tprediction\thit\tlog\n\
+         1\tWhich?\thook\tclip\tA\tA\t1\t\n1000001\tWhich?\tclip\thook\tB\tA\t0\t\n\
+         2\tWhat?\tduct\tartery\tB\tB\t1\t\n1000002\tWhat?\tartery\tduct\tA\tA\t1\t\n\
+         3\tWhere?\ttop\tend\tA\tFailed to obtain answer via API.\t1\twill randomly generate one\n\
+         4\tHow many?\t\t\ttwo\ttwo\t1\t\n",
+    )]);
+    assert_says(&opened, Level::Warning, "rests on a random guess in 1 row");
+    let sheet = Sheet::new(&opened.library.runs[0]);
+    let accuracy = |mode| sheet.accuracy(mode).map(|estimate| (estimate.value, estimate.n));
+    assert_eq!([Mode::Original, Mode::Rotated].map(accuracy), [Some((1.0, 2)), Some((0.5, 2))]);
+    assert_eq!(outcomes(&opened.library)[1], ("m_Set (free text)".to_owned(), "correct".to_owned()));
+}
+
+#[test]
+fn lmms_eval_samples_score_alone_and_find_their_parquet_shards() {
+    let samples = fixture("lmms-eval/small_vlm");
+    let backwards = OUTCOMES.rsplit(' ').collect::<Vec<_>>().join(" ");
+    let mut desk = Desk::new(&[]);
+    assert_eq!(only_outcomes(&desk.open(&[samples])), backwards);
+    let opened = desk.open(&[fixture("huggingface/cards")]);
+    assert_eq!(outcomes(&opened.library), [("small_vlm".to_owned(), backwards)]);
+    assert_eq!(cards(&desk).into_iter().rev().collect::<Vec<_>>(), COLOURS);
+    let bundle: &Bundle = &opened.library.bundles[0];
+    let answers: Vec<usize> = bundle.choices.iter().map(|item| item.answer).collect();
+    assert_eq!((&*bundle.title, bundle.frames.len(), answers), ("cards", 5, vec![1, 0, 1, 1, 0, 2]));
+}
+
+#[test]
+fn inspect_logs_give_a_run_for_each_epoch() {
+    for (name, runs) in [
+        ("cards.json", &["mockllm/scripted"][..]),
+        ("cards.eval", &["mockllm/scripted, epoch 1", "mockllm/scripted, epoch 2"]),
+    ] {
+        let mut desk = Desk::new(&[]);
+        let opened = desk.open(&[fixture(&format!("inspect/{name}"))]);
+        let expected: Vec<_> = runs.iter().map(|&run| (run.to_owned(), OUTCOMES.to_owned())).collect();
+        assert_eq!(outcomes(&opened.library), expected, "{:#?}", opened.report);
+        assert_eq!((cards(&desk), opened.library.bundles.len()), (COLOURS.to_vec(), 1));
+        assert!(!desk.ledger().tables[0].needs_a_look());
+    }
+}
+
+#[test]
+fn an_inspect_sample_that_failed_or_was_cut_is_not_wrong() {
+    let mut log: serde_json::Value = std::fs::read_to_string(fixture("inspect/cards.json")).unwrap().parse().unwrap();
+    log["samples"][0]["output"] = serde_json::json!({"choices": [], "completion": ""});
+    log["samples"][0]["error"] = serde_json::json!({"message": "timeout", "traceback": "/home/someone"});
+    log["samples"][1]["output"]["choices"][0]["stop_reason"] = "max_tokens".into();
+    log["samples"].as_array_mut().unwrap().pop();
+    let mut desk = Desk::new(&[]);
+    let opened = desk.drop(&[("log.json", log.to_string())]);
+    assert_eq!(only_outcomes(&opened), "failed cut_short wrong correct unreadable");
+    assert_says(&opened, Level::Warning, "holds 5 of its 6 samples");
+    assert!(desk.disk.kept.values().all(|bytes| !String::from_utf8_lossy(bytes).contains("someone")));
+}
+
+#[test]
+fn the_reference_inspect_log_opens_with_its_images() {
+    let Some(path) = reference("made/inspect-sample.eval") else { return };
+    let opened = Desk::new(&[]).open(&[path]);
+    let right: Vec<usize> =
+        (1..).zip(only_outcomes(&opened).split(' ')).filter(|(_, it)| *it == "correct").map(|(id, _)| id).collect();
+    assert_eq!(right, [1, 2, 3, 5, 6, 7, 9, 10]);
+    assert_says(&opened, Level::Warning, "Inspect marked 6 of 12 right");
+    let (run, bundle) = (&opened.library.runs[0], &opened.library.bundles[0]);
+    assert_eq!(bundle.images().map(|image| (image.width, image.height)).collect::<Vec<_>>(), [(48, 32); 5]);
+    let usage = run.choice().unwrap().turns().filter_map(|turn| run.log.reply(&turn.call)?.usage);
+    assert_eq!(usage.fold((0, 0), |sum, it| (sum.0 + it.input_tokens, sum.1 + it.output_tokens)), (7_200, 36));
+}
+
+#[test]
+fn an_imagefolder_gives_questions_that_are_not_pairs() {
+    let opened = Desk::new(&[]).open(&[fixture("imagefolder")]);
+    let bundle = &opened.library.bundles[0];
+    assert_eq!(trocar::readiness::contents(bundle), "5 free-text questions, 5 frames");
+    let asking = Asking { responder: "", looks: true, conditions: &Condition::ALL, seed: 0 };
+    let plan = PairedPlan::new(bundle, &Subset::whole("test"), asking);
+    assert_eq!(
+        (plan.pairs.len(), plan.conditions()),
+        (5, vec![Condition::Original, Condition::TextOnly, Condition::OtherFrame])
+    );
+    let exported = dropped(&[("trocar.json", &trocar::format::write_bundle(bundle))]);
+    assert_eq!(exported.library.bundles[0].pairs, bundle.pairs);
+
+    let escaping = dropped(&[("metadata.csv", "file_name,question,answer\na.png,Q?,x\n../b.png,Q?,y\n")]);
+    assert_says(&escaping, Level::Error, "row 3: “../b.png” is not inside");
+}
