@@ -7,7 +7,7 @@ use super::labels::Labels;
 use super::question::Question;
 use super::table::{self, Table, workbook};
 use super::tools::embedded::{self, Gallery};
-use super::tools::{guarded, inspect, parquet};
+use super::tools::{guarded, inspect, long_tsv, parquet};
 use super::{
     Addition, Input, Intake, Options, Problem, archive, box_table, choice, cvs, mapped, own, surgcheck, votes,
 };
@@ -57,6 +57,9 @@ pub fn open(path: &str, input: &Input, intake: &mut Intake) -> Result<Found, Pro
         if super::files::extension(path) == "eval" {
             return Err(Problem::new("it has no header.json, so it is not an Inspect log"));
         }
+    }
+    if input.len() > super::input::MAX_FILE_BYTES && long_tsv::recognises(&input.head(4_096)?) {
+        return Ok(Found::Table(long_tsv::read(input, Gallery::new(intake))?.into()));
     }
     match parse(path, &input.bytes()?, intake)? {
         Found::Table(mut table) => {
@@ -175,7 +178,7 @@ fn classify(path: &str, table: Table, intake: &Intake) -> Result<Found, Problem>
         Found::Labels(votes::read(&table)?, "CVS votes")
     } else if box_table::recognises(&table) && !table.has(&["question"]) {
         Found::Labels(box_table::read(&table)?, "boxes")
-    } else if table.rows.len() > 1 || table.is_familiar() {
+    } else if table.rows.len() > 1 || mapped::has_known_names(&table) {
         Found::Table(table.into())
     } else {
         Found::Unknown(format!("its fields ({}) fit no known format", clipped(&table.columns.join(", "), 120)))

@@ -59,7 +59,7 @@ impl Evidence {
     pub fn new<'a>(pairs: &[AskedPair], known: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let answers: HashSet<&str> = pairs.iter().map(|pair| &*pair.reference).collect();
         let labels = Synonyms::cholecystectomy().0.into_keys().map(|label| words(&label));
-        let labels = labels.chain([words("cystic duct artery scissors liver")]);
+        let labels = labels.chain(["cystic duct", "artery", "scissors", "liver"].map(words));
         let names = answers.into_iter().map(words).chain(labels).filter(|name| name.len() <= MAX_NAME_WORDS);
         let distinct = |texts: HashSet<&str>| texts.into_iter().map(words).collect();
         let (first, second) = known.unzip();

@@ -33,6 +33,19 @@ fn recorded_run() -> tempfile::TempDir {
 }
 
 #[test]
+fn flags_map_columns_and_a_misspelt_one_fails() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = write(folder.path(), "m.csv", "Picture,Query,Key,GPT\na.jpg,Q?,x,x\nb.jpg,Q?,,x\nc.jpg,Q?,y,x\n");
+    let flags = ["--column", "answer=Key", "--column", "reply=GPT"];
+    let with = |more: &[&'static str]| [more, &flags].concat();
+    assert!(complaint(&with(&["score"]), &[&table]).contains("row 3: “key” is empty"));
+    assert!(printed(&with(&["columns"]), &[&table]).contains("row 3 is bad"));
+    let csv = printed(&with(&["score", "--skip-bad-rows", "--format", "csv"]), &[&table]);
+    assert!(csv.contains(",original,all,accuracy,0.5,2,"), "{csv}");
+    assert!(complaint(&["score", "--column", "reply=gtp"], &[&table]).contains("has gpt, key, picture, query"));
+}
+
+#[test]
 fn every_surgcheck_figure_equals_scikit_learn_and_scipy() {
     let Some(expected) = reference("expected.csv") else { return };
     let mut inputs: BTreeMap<String, Vec<csv::StringRecord>> = BTreeMap::new();

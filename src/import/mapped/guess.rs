@@ -109,6 +109,13 @@ pub fn has_scores(table: &Table) -> bool {
         .any(is_score)
 }
 
+/// Tells a table of one row from a file of settings.
+pub fn has_known_names(table: &Table) -> bool {
+    let columns: Vec<&str> = table.columns.iter().map(String::as_str).collect();
+    let roles = NAMES.iter().filter(|(_, known, others)| find(&columns, known).or(find(&columns, others)).is_some());
+    roles.count() + usize::from(columns.iter().any(|name| KNOWN_REPLIES.contains(name))) >= 2
+}
+
 pub fn guess(source: &Source) -> Guess {
     let table = &source.table;
     let mut guess = Guess { is_known: true, ..Guess::default() };
@@ -215,7 +222,7 @@ impl Guess {
         let best = distinct.iter().map(|(_, share)| *share).fold(0.0, f64::max);
         let fit: Vec<&str> = distinct.iter().filter(|(_, share)| 2.0 * share >= best).map(|(name, _)| *name).collect();
         let (column, reason) = match fit[..] {
-            [] => return,
+            [] => return self.suspect_replies(table, &free),
             [only] => (only, "it can be compared with the right answers"),
             [first, ..] if rank(first) < 2 || first == "filtered_resps" => (first, "it has the usual name"),
             _ => return self.rivals = fit.into_iter().map(str::to_owned).collect(),
@@ -226,6 +233,21 @@ impl Guess {
         });
         self.is_known &= rank(column) < KNOWN_REPLIES.len();
         mapping.assign(column, Some(Role::Reply));
+    }
+
+    /// A column of unknown name that holds answers may be a model's, or a second rater's. The user must say.
+    fn suspect_replies(&mut self, table: &Table, free: &[&str]) {
+        let Some(answer) = self.mapping.first(Role::Answer).filter(|_| self.mapping.has(Role::Question)) else {
+            return;
+        };
+        let differs = |name: &str| table.rows.iter().any(|row| row.text(&[name]) != row.text(&[answer]));
+        let is_suspect = |name: &&&str| differs(name) && comparable(table, &self.mapping, name) >= 0.5;
+        if let Some(column) = free.iter().take(26).find(is_suspect) {
+            self.is_known = false;
+            self.choice = Some(format!(
+                "it is read as questions: a prediction file would also need “pred”; if “{column}” holds replies, give it that role"
+            ));
+        }
     }
 
     /// Roles that depend on whether the table holds replies.

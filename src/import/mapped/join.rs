@@ -37,6 +37,8 @@ pub struct Naming<'a> {
     /// Their ids are positions from 0, as lmms-eval's are.
     pub by_position: bool,
     pub is_less_biased: bool,
+    /// The table's other rows are under other conditions, and may answer the other questions.
+    pub is_one_side: bool,
     /// The bundles that came with the file, which win a tie.
     pub fresh: &'a [String],
 }
@@ -279,7 +281,7 @@ pub fn join(
     // The four cues' answers come in a file each.
     let asked =
         best.known.iter().filter(|known| best.name != set::FOUR_CUE || answered.contains(&known.cue.kind)).count();
-    if asked > count(&best) {
+    if asked > count(&best) * if naming.is_one_side { 2 } else { 1 } {
         let (done, asked, set) =
             (grouped(count(&best)), counted(asked, "question"), set::title(best.name).to_lowercase());
         remarks.note(format!("it is incomplete: it answers {done} of the {asked} in “{title}” ({set})"));

@@ -16,7 +16,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use guess::Guess;
-pub use guess::has_scores;
+pub use guess::{has_known_names, has_scores};
 pub use questions::is_derived;
 pub use record::Record;
 pub use remarks::{preview, row_list};

@@ -61,9 +61,11 @@ fn listed(cell: &Value) -> Vec<String> {
         }
         other => {
             let text = text(other);
+            // A list that cannot be parsed must not be cut at its line breaks.
+            let is_list = text.trim_start().starts_with("['") || text.trim_start().starts_with("[\"");
             let split = |marks: &[char]| {
                 let parts: Vec<String> = text.split(marks).filter(|it| !it.trim().is_empty()).map(Into::into).collect();
-                (parts.len() > 1).then_some(parts)
+                (parts.len() > 1 && !is_list).then_some(parts)
             };
             let parts = python::literal(&text).map(|list| listed(&list)).or_else(|| split(&['\t', '\n']));
             let parts = parts.or_else(|| in_a_line(&text)).or_else(|| split(&['|'])).or_else(|| split(&[';']));
@@ -126,7 +128,8 @@ pub fn named(answer: &str, options: &[String]) -> Option<usize> {
 }
 
 pub fn number(text: &str) -> Option<usize> {
-    text.trim().trim_end_matches(".0").parse().ok()
+    let number = text.trim().parse::<f64>().ok()?;
+    (number.fract() == 0.0 && (0.0..1e9).contains(&number)).then_some(number as usize)
 }
 
 /// How a table's answers name their options.

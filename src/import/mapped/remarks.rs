@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::record::{Record, leaves};
 use super::source::Source;
-use super::understand::{Kind, Understanding, understand};
+use super::understand::{Kind, NO_BENCHMARK, Understanding, understand};
 use super::{Job, guess, questions};
 use crate::import::mapping::{Basis, Column, Mapping, Preview, Role, Sample, State};
 use crate::import::{Level, Problem, Report, detect};
@@ -65,7 +65,8 @@ pub fn report(job: &Job, understanding: &Understanding, report: &mut Report) -> 
         return State::Unknown;
     }
     if let Some(obstacle) = &understanding.obstacle {
-        report.add(Level::Error, path, obstacle);
+        // Like any file that waits for another, it is not at fault.
+        report.add(if obstacle == NO_BENCHMARK { Level::Warning } else { Level::Error }, path, obstacle);
         return State::Waiting;
     }
 

@@ -11,7 +11,7 @@ use crate::import::table::{Row, Table};
 use crate::import::{Problem, endoscapes};
 use crate::library::Library;
 use crate::model::Reply;
-use crate::text::clipped;
+use crate::text::{clipped, counted};
 
 type Shares = BTreeMap<String, f64>;
 
@@ -64,6 +64,7 @@ pub fn complete(reader: &Reader, part: &mut Part, library: &Library, remarks: &m
         .max_by_key(voted)
         .filter(|it| has_scores(reader.mapping) && 2 * voted(it) > part.records.len());
     part.benchmark = benchmark.map(|bundle| bundle.id.clone());
+    let (mut gaps, scored) = (0, Role::CRITERIA.iter().filter(|(.., score)| reader.mapping.has(*score)).count());
     let mut seen: HashMap<String, String> = HashMap::new();
     part.records.retain_mut(|record| {
         let row = &table.rows[record.index];
@@ -76,6 +77,7 @@ pub fn complete(reader: &Reader, part: &mut Part, library: &Library, remarks: &m
             if labels.is_empty() {
                 return Err("it has no CVS labels, and no open benchmark has any for its frame".to_owned());
             }
+            gaps += usize::from(scores.len() < scored);
             record.answer = json!(labels).to_string();
             record.reply = has_scores(reader.mapping).then(|| Reply::finished(json!(scores).to_string()));
             match seen.insert(record.frame.clone(), record.answer.clone()) {
@@ -90,6 +92,9 @@ pub fn complete(reader: &Reader, part: &mut Part, library: &Library, remarks: &m
             .check(row.number, is_first)
             .is_some_and(|is_first| is_first || remarks.drop(row.number, "an earlier row has its frame"))
     });
+    if gaps > 0 {
+        remarks.note(format!("{} without a score for some criterion", counted(gaps, "row")));
+    }
 }
 
 /// The rows as the Sum-of-Checks authors write them, for the reader of those.

@@ -17,6 +17,7 @@ use crate::text::{counted, grouped};
 
 /// More runs than this from one table means that the wrong column was taken for the model.
 const MAX_PARTS: usize = 200;
+pub const NO_BENCHMARK: &str = "it has no right answers and fits no open benchmark; open its questions too";
 const NO_QUESTION: &str = "(The file does not give the question.)";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,10 +137,15 @@ impl Understanding {
             }
             if kind == Kind::Replies && source.table.images.is_empty() {
                 let is_less_biased = part.condition.unwrap_or(condition_of(source.path())) == Condition::LessBiased;
-                let naming = Naming { by_position: mapping.first(Role::Id) == Some("doc_id"), is_less_biased, fresh };
+                let naming = Naming {
+                    by_position: mapping.first(Role::Id) == Some("doc_id"),
+                    is_less_biased,
+                    is_one_side: part.condition.is_some(),
+                    fresh,
+                };
                 part.benchmark = join::join(&mut part.records, library, naming, &mut self.remarks)?;
                 if part.benchmark.is_none() && !mapping.has(Role::Answer) {
-                    return Err("it has no right answers and fits no open benchmark; open its questions too".to_owned());
+                    return Err(NO_BENCHMARK.to_owned());
                 }
             }
             match kind {
@@ -263,16 +269,18 @@ impl Understanding {
             }
             _ => {}
         }
-        let mut blanks = 0;
+        let (mut blanks, has_choices) = (0, part.records.iter().any(|record| !record.options.is_empty()));
         part.records.retain_mut(|record| {
             if record.images.is_some() && record.reply.is_none() {
                 return self.remarks.drop(record.row, "it has several images, and Trocar asks about one");
             }
             blanks += usize::from(record.options.iter().any(String::is_empty));
-            self.remarks.check(record.row, settle(record, reader, numbering)).is_some()
+            self.remarks.check(record.row, settle(record, reader, numbering, has_choices)).is_some()
         });
         let count = |test: fn(&Record) -> bool| part.records.iter().filter(|record| test(record)).count();
+        let empty = count(|it| it.reply.as_ref().is_some_and(|reply| reply.text.trim().is_empty()));
         let remarks = [
+            (if 10 * empty > part.records.len() { empty } else { 0 }, "with an empty reply, which counts as not right"),
             (blanks, "with a blank option before the last, perhaps a “None” that was lost in saving"),
             (count(|it| it.images.is_some()), "with several images, of which the first is shown"),
             (
@@ -326,7 +334,7 @@ impl Understanding {
     }
 }
 
-fn settle(record: &mut Record, reader: &Reader, numbering: Numbering) -> Result<(), String> {
+fn settle(record: &mut Record, reader: &Reader, numbering: Numbering, has_choices: bool) -> Result<(), String> {
     let mapping = reader.mapping;
     let may_lack_image = reader.source.layout != Layout::Other;
     let needed = [(Role::Question, &record.question), (Role::Answer, &record.answer), (Role::Image, &record.frame)];
@@ -341,13 +349,14 @@ fn settle(record: &mut Record, reader: &Reader, numbering: Numbering) -> Result<
         NO_QUESTION.clone_into(&mut record.question);
     }
     if record.frame.is_empty() {
-        let own = record.id.clone().unwrap_or_else(|| record.index.to_string());
+        // Trocar's own export says which two rows are one pair.
+        let pair = reader.source.table.rows[record.index].label(&["pair"]);
+        let own = pair.or(record.id.clone()).unwrap_or_else(|| record.index.to_string());
         record.frame = format!("{NO_IMAGE}{}", Sha256Hex::of_fields([&own, &record.answer]).short());
     }
     if record.options.is_empty() {
         // A letter for an answer means that options were expected.
-        let is_lost =
-            mapping.has(Role::Options) && options::lone_letter(&record.answer).is_some() && !record.is_in_benchmark;
+        let is_lost = has_choices && options::lone_letter(&record.answer).is_some() && !record.is_in_benchmark;
         return if is_lost { Err("its answer is a letter, and it has no options".to_owned()) } else { Ok(()) };
     }
     let lost = options::lone_letter(&record.answer)

@@ -3,14 +3,25 @@
 mod ledger;
 mod preview;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::files::{file_name, folder};
 pub use super::mapped::{is_derived, preview};
 use super::table::column_name;
+use crate::library::Waiting;
 pub use ledger::{Basis, Ledger, OpenedTable, Remembered, State};
 pub use preview::{Column, Preview, Sample, Unused};
+
+/// A table of the images that nothing names, each labelled with its folder, as in an imagefolder with no metadata.
+/// `None` when there are too few folders to make choice questions of.
+pub fn labels_by_folder(waiting: &Waiting) -> Option<String> {
+    let labelled = waiting.images.keys().map(|path| [path.as_str(), file_name(folder(path))]);
+    let rows: Vec<[&str; 2]> = labelled.filter(|[_, label]| !label.is_empty()).collect();
+    let labels: BTreeSet<&str> = rows.iter().map(|[_, label]| *label).collect();
+    (labels.len() >= 4).then(|| crate::export::rows::table([["image", "structure"]].into_iter().chain(rows)))
+}
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use crate::text::byte_size;
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// One row may hold several images in Base64.
-const MAX_ROW_BYTES: usize = 64_000_000;
+pub const MAX_ROW_BYTES: usize = 64_000_000;
 
 impl Table {
     pub fn from_delimited(text: &str) -> Result<Self, Problem> {

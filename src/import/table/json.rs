@@ -32,13 +32,11 @@ impl Table {
 /// The rows of a file that is one object. An object of no other layout is itself the only row.
 fn rows_in(mut document: Map<String, Value>) -> Result<Vec<Value>, Problem> {
     let is_rows = |value: &Value| value.as_array().is_some_and(|rows| rows.first().is_some_and(Value::is_object));
-    let is_row = document.keys().any(|key| ["image", "image_path", "question", "gt"].contains(&&*key.to_lowercase()))
-        && document.values().any(Value::is_string);
-    if is_row {
-        return Ok(vec![document.into()]);
-    }
+    let is_known = |key: &String| ["image", "image_path", "question", "gt"].contains(&&*key.to_lowercase());
+    let is_row = document.keys().any(is_known);
     // {"model": …, "results": [rows]}
-    if document.values().filter(|value| is_rows(value)).count() == 1
+    if !is_row
+        && document.values().filter(|value| is_rows(value)).count() == 1
         && let Some(Value::Array(rows)) = document.values_mut().find(|value| is_rows(value))
     {
         return Ok(std::mem::take(rows));
@@ -68,7 +66,7 @@ fn rows_in(mut document: Map<String, Value>) -> Result<Vec<Value>, Problem> {
         return by_column(document, count);
     }
     // Rows by their ids.
-    if document.len() > 1 && document.values().all(Value::is_object) {
+    if !is_row && document.len() > 1 && document.values().all(Value::is_object) {
         let with_id = |(id, mut row): (String, Value)| {
             row.as_object_mut().map(|cells| cells.entry("id").or_insert(id.into()));
             row

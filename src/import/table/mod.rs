@@ -17,6 +17,7 @@ use super::Problem;
 use crate::bundle::ImageRef;
 use crate::format::{self, Format};
 use crate::text::grouped;
+pub use delimited::MAX_ROW_BYTES;
 pub use encoding::decode;
 pub use json::json_values;
 
@@ -73,8 +74,13 @@ pub fn column_name(header: &str) -> String {
 }
 
 /// Accents in one spelling, since macOS and some editors store them apart from their letters.
+/// East Asian keyboards' wide letters and digits become plain ones.
 pub fn composed(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
+    let narrow = |letter: char| match letter {
+        '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
+        _ => letter,
+    };
+    if text.is_ascii() { text.to_owned() } else { text.nfc().map(narrow).collect() }
 }
 
 /// Composed, and without the spaces and invisible marks that pasting leaves around a text.

@@ -110,7 +110,7 @@ pub fn extract(table: &mut Table, gallery: Gallery) -> Result<(), Problem> {
 }
 
 /// In VLMEvalKit's files a row may show another row's image, by giving its index. That row may come later.
-fn follow_references(table: &mut Table) {
+pub fn follow_references(table: &mut Table) {
     if !table.has(&["index"]) {
         return;
     }

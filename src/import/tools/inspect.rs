@@ -23,7 +23,7 @@ pub fn is_archive(archive: &ZipArchive<Input>) -> bool {
 }
 
 pub fn is_document(document: &Value) -> bool {
-    document["version"].is_u64() && document["eval"]["task"].is_string()
+    !document["version"].is_null() && document["eval"]["task"].is_string()
 }
 
 fn member(archive: &mut ZipArchive<Input>, index: usize) -> Result<Value, Problem> {

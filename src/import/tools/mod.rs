@@ -2,6 +2,7 @@
 
 pub mod embedded;
 pub mod inspect;
+pub mod long_tsv;
 pub mod parquet;
 pub mod python;
 mod zstd;

@@ -8,7 +8,8 @@ use leptos::prelude::*;
 use super::app::{App, use_app};
 use super::route::Route;
 use super::widgets::{Empty, FilePicker, PageHead, afresh, badge, not_here};
-use crate::import::mapping::{Basis, Ledger, OpenedTable, Remembered, State};
+use crate::browser::files::Source;
+use crate::import::mapping::{Basis, Ledger, OpenedTable, Remembered, State, labels_by_folder};
 
 pub fn page() -> AnyView {
     let app = use_app();
@@ -87,10 +88,24 @@ fn list(app: App, ledger: Result<Ledger, String>) -> AnyView {
             <ul class="card ledger" aria-label="Remembered mappings">{remembered.into_iter().map(memory).collect_view()}</ul>
         }
     });
+    let by_folder = move || {
+        let table = app.library.with(|library| labels_by_folder(&library.waiting))?;
+        let open = move |_| {
+            let source = Source::of_bytes("Images by folder.csv", table.as_bytes());
+            app.open_files(async { Ok(vec![source]) });
+        };
+        Some(view! {
+            <div class="notice row spread">
+                <p>"Some images wait for a table. If each folder is named after what its images show, none is needed."</p>
+                <button on:click=open>"Label them by folder"</button>
+            </div>
+        })
+    };
     view! {
         <div class="column">
             <PageHead title="Tables" back=("Library".to_owned(), "#/".to_owned())><FilePicker label="Open a table" /></PageHead>
             <p class="soft">"CSV, Excel, JSON and Parquet, and the files of VLMEvalKit, lmms-eval and Inspect. Choose a table to see or correct how it was read."</p>
+            {by_folder}
             {tables}
             {remembered}
         </div>

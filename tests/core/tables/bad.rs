@@ -72,7 +72,7 @@ fn a_bad_table_is_refused_with_its_cause() {
     let mut flipped = log.clone();
     flipped[log.len() / 2] ^= 1;
     let head = "image\tquestion\tpred\tgt\n";
-    let bad: [(&str, Vec<u8>, &str); 13] = [
+    let bad: [(&str, Vec<u8>, &str); 14] = [
         ("a.eval", log[..log.len() / 2].into(), "cannot be read"),
         ("a.eval", flipped, "damaged"),
         ("a.parquet", parquet[..parquet.len() - 9].into(), "cannot be read"),
@@ -91,6 +91,7 @@ fn a_bad_table_is_refused_with_its_cause() {
             format!("index\tquestion\tanswer\timage\n1\tQ?\tx\t/9j/{}\n", "A".repeat(96)).into(),
             "row 2: its image cannot be read",
         ),
+        ("a.csv", b"image,question,options,answer\na.jpg,Q?,\"['x\ny', 'z']\",A\n".into(), "2 to 26 options"),
         ("a.json", format!("[{}{{}}]", "{},".repeat(3_000_000)).into(), "3,000,000 objects"),
         (
             "a.jsonl",

@@ -61,7 +61,7 @@ fn replies_by_id_alone_wait_for_their_questions() {
     let mut desk = Desk::new(&[]);
     assert_says(
         &desk.drop(&[("m.csv", "id,response\nq2,clip\nq1,clip\nq9,x\n")]),
-        Level::Error,
+        Level::Warning,
         "open its questions too",
     );
     let opened = desk.drop(&[("q.csv", "id,image,question,answer\nq1,a.jpg,Which?,hook\nq2,b.jpg,Which?,clip\n")]);
@@ -112,7 +112,7 @@ fn real_files_that_each_lost_a_third_make_no_false_pair() {
 
 #[test]
 fn accents_are_one_spelling_in_tasks_videos_and_answers() {
-    let rows = "image,question,pred,gt,task,video\na.jpg,Q?,ve\u{301}sicule,vésicule,Re\u{301}gion,vide\u{301}o\nb.jpg,Q?,x,x,Région,Vidéo\n";
+    let rows = "image,question,pred,gt,task,video\na.jpg,Q?,ve\u{301}sicule,vésicule,Re\u{301}gion,vide\u{301}o\nb.jpg,Q?,x,ｘ,Ｒégion,Vidéo\n";
     let opened = dropped(&[("m.csv", rows)]);
     assert_eq!(only_outcomes(&opened), "correct correct");
     let labels: HashSet<_> =

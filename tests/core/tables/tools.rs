@@ -20,7 +20,7 @@ fn cards(desk: &Desk) -> Vec<&'static str> {
     let colour = |asked: &trocar::protocol::choice::AskedChoice| {
         let hash = picture_for(bundle, &asked.item).unwrap().image.sha256;
         assert!(desk.library.files_in_use().contains(&hash));
-        match pixels::decode(&desk.disk.kept[&hash]).unwrap().get_pixel(20, 12).0.map(|level| level / 86) {
+        match pixels::decode(&desk.disk.kept[&hash]).unwrap().pixels().last().unwrap().0.map(|level| level / 86) {
             [0, 1, 0] => "green",
             [0, 0, 2] => "blue",
             [2, 2, 0] => "yellow",
@@ -161,4 +161,27 @@ fn an_imagefolder_gives_questions_that_are_not_pairs() {
 
     let escaping = dropped(&[("metadata.csv", "file_name,question,answer\na.png,Q?,x\n../b.png,Q?,y\n")]);
     assert_says(&escaping, Level::Error, "row 3: “../b.png” is not inside");
+}
+
+#[test]
+fn images_in_class_folders_become_choice_questions() {
+    let mut desk = Desk::new(&[]);
+    let image = |colour: &str| std::fs::read(fixture(&format!("imagefolder/test/{colour}.png"))).unwrap();
+    let files = [("Skull/1.png", "green"), ("Scalp/1.png", "blue"), ("Dura/1.png", "grey"), ("Falx/1.png", "white")];
+    desk.drop(&files.map(|(path, colour)| (path, image(colour))));
+    let table = trocar::import::mapping::labels_by_folder(&desk.library.waiting).unwrap();
+    let bundle = desk.drop(&[("labels.csv", table)]).library.bundles.remove(0);
+    let skull = bundle.choices.iter().find(|item| item.structure.as_deref() == Some("Skull")).unwrap();
+    assert_eq!(desk.disk.kept[&picture_for(&bundle, skull).unwrap().image.sha256], image("green"));
+}
+
+#[test]
+fn a_dataset_too_large_to_read_whole_is_read_by_row() {
+    let mut table = std::fs::read_to_string(fixture("vlmevalkit/Cards.tsv")).unwrap();
+    let image = table.lines().last().unwrap().rsplit('\t').next().unwrap().trim_matches('"').to_owned();
+    // White space in Base64 counts for nothing.
+    let padded = image + &" ".repeat(51_000_000);
+    (20..25).for_each(|index| table += &format!("{index}\tRow {index}?\tx\ty\t\t\t\tB\t{padded}\n"));
+    let bundle = Desk::new(&[]).drop(&[("Cards.tsv", table)]).library.bundles.remove(0);
+    assert_eq!((bundle.choices.len(), bundle.images().count(), bundle.frames.len()), (11, 5, 5));
 }
