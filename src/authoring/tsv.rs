@@ -64,7 +64,7 @@ pub fn sheet(bundle: &Bundle, kind: Kind, set: &str) -> Option<Sheet> {
         Kind::Pairs => {
             for item in bundle.pairs.iter().filter(|item| item.set == set) {
                 let sides = [(Condition::Original, &item.original), (Condition::LessBiased, &item.less_biased)];
-                for (condition, wording) in sides {
+                for (condition, wording) in sides.into_iter().filter(|(_, wording)| !wording.is_empty()) {
                     // VLMEvalKit sends a `hint` with choice questions only, so the instruction goes in the question.
                     let question = format!("{} {wording}", item.instruction);
                     let own =

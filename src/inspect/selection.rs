@@ -14,7 +14,7 @@ use crate::text::{fold, split_instruction, spoken};
 /// A pair becomes a question with this many options, at most.
 const MOST_OPTIONS: usize = 5;
 
-/// A pair as its run has it. One that was asked in a single wording has that on both sides.
+/// A pair as its run has it. One that was asked in a single wording has no second.
 fn rebuilt(pair: &AskedPair, set: Option<&String>) -> PairedItem {
     let reworded = pair.sides.get(&Condition::LessBiased).or(pair.sides.get(&Condition::NoCue));
     PairedItem {
@@ -25,7 +25,7 @@ fn rebuilt(pair: &AskedPair, set: Option<&String>) -> PairedItem {
         cue: pair.cue.clone(),
         instruction: pair.sides.values().next().map(|asked| asked.instruction.clone()).unwrap_or_default(),
         original: pair.question().to_owned(),
-        less_biased: reworded.map_or(pair.question(), |asked| &asked.question).to_owned(),
+        less_biased: reworded.map(|asked| asked.question.clone()).unwrap_or_default(),
         answer: pair.reference.clone(),
         slot: pair.slot.clone(),
         ..PairedItem::default()
@@ -159,7 +159,7 @@ impl Index {
             frame: item.frame.clone(),
             video: item.video.clone(),
             picture: item.picture.clone().ok()?,
-            prompt: split_instruction(&pair.less_biased).1.to_owned(),
+            prompt: split_instruction(pair.plainest()).1.to_owned(),
             task: Task::Name { cue: pair.cue.clone(), options, answer, structure: right },
         })
     }
