@@ -15,7 +15,7 @@ use super::store::Store;
 use super::{Watcher, describe, http};
 use crate::catalogue::Download;
 use crate::hash::Sha256Hex;
-use crate::import::{Host, Listed};
+use crate::import::{Host, Listed, file_name};
 
 const DOWNLOADS_AT_ONCE: usize = 6;
 const ANY_TYPE: &str = "application/octet-stream";
@@ -136,7 +136,7 @@ impl<W: Watcher> Host for PageHost<'_, W> {
     }
 
     async fn progress(&mut self, done: usize, total: usize, path: &str) -> Result<(), String> {
-        self.watcher.step(done, total, &format!("Reading {}", path.rsplit('/').next().unwrap_or(path))).await
+        self.watcher.step(done, total, &format!("Reading {}", file_name(path))).await
     }
 }
 
@@ -208,9 +208,7 @@ impl BlobWriter {
 
     pub fn finish(mut self) -> Result<Blob, String> {
         self.hand_over()?;
-        let options = BlobPropertyBag::new();
-        options.set_type(ANY_TYPE);
-        Blob::new_with_blob_sequence_and_options(&self.pieces, &options).map_err(describe)
+        Blob::new_with_blob_sequence(&self.pieces).map_err(describe)
     }
 
     fn hand_over(&mut self) -> Result<(), String> {

@@ -1,6 +1,6 @@
 //! Turns a prompt's pictures into pixels or data addresses, keeping only the latest few.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
@@ -11,6 +11,7 @@ use js_sys::Array;
 use serde::{Deserialize, Serialize};
 
 use super::Unwatched;
+use super::files::ObjectUrl;
 use super::store::Store;
 use super::worker::{self, Desk, Errand};
 use crate::bundle::ImageRef;
@@ -26,6 +27,35 @@ pub const MISSING_IMAGE: &str =
 
 pub async fn plain(store: &Store, image: &ImageRef) -> Result<RgbImage, String> {
     pixels::decode(&store.file(&image.sha256).await.ok_or(MISSING_IMAGE)?).map_err(|error| error.to_string())
+}
+
+/// Where an `<img>` finds a stored image.
+pub enum Address {
+    Stored(ObjectUrl),
+    Redrawn(String),
+}
+
+impl Address {
+    pub fn as_str(&self) -> &str {
+        match self {
+            Self::Stored(url) => url.as_str(),
+            Self::Redrawn(url) => url,
+        }
+    }
+}
+
+/// The image as it is stored, unless the browser might show it at another rotation than a model gets.
+pub async fn address(store: &Store, image: &ImageRef) -> Option<Address> {
+    thread_local! {
+        static STUDIO: OnceCell<Studio> = const { OnceCell::new() };
+    }
+    let bytes = store.file_array(&image.sha256).await?;
+    let is_jpeg = bytes.get_index(0) == 0xFF;
+    if is_jpeg || !pixels::may_show_unturned(&bytes.to_vec()) {
+        return ObjectUrl::of_image(&bytes).map(Address::Stored);
+    }
+    let drawing = STUDIO.with(|studio| studio.get_or_init(|| Studio::new(store)).draw(&Picture::plain(image)));
+    drawing.await.ok().map(|url| Address::Redrawn(url.to_string()))
 }
 
 /// Draws pictures as `I`. Calls come sorted by picture, so each image is decoded once and each picture drawn once.

@@ -7,7 +7,7 @@ use zip::ZipArchive;
 
 use super::archive::{self, MAX_ENTRIES};
 use super::input::{MAX_FILE_BYTES, within_limit};
-use super::{Host, Input, Level, Problem, Report};
+use super::{Host, Input, Level, Problem, Report, backup};
 use crate::text::grouped;
 
 /// For an archive that cannot be read by range and so is held in memory, where wasm allows no allocation of 2 GB.
@@ -34,6 +34,8 @@ enum Place {
 #[derive(Default)]
 pub struct Files {
     pub list: Vec<File>,
+    /// Trocar's own backups, which are restored whole.
+    pub backups: Vec<ZipArchive<Input>>,
     archives: Vec<(ZipArchive<Input>, Input)>,
 }
 
@@ -140,6 +142,10 @@ impl Files {
                 let place = Place::Archive { archive: self.archives.len(), entry };
                 entries.push(File { path, size, packed, nesting: file.nesting + 1, place });
             }
+        }
+        if entries.iter().any(|entry| file_name(&entry.path) == backup::MARKER) {
+            self.backups.push(archive);
+            return Ok(Vec::new());
         }
         if archive.is_empty() {
             report.add(Level::Unused, &file.path, "the archive is empty");

@@ -38,7 +38,7 @@ pub(crate) mod table;
 mod tools;
 mod votes;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use detect::Found;
@@ -58,6 +58,7 @@ use sorting::Sorted;
 use crate::bundle::{Bundle, ImageRef};
 use crate::hash::Sha256Hex;
 use crate::library::Library;
+use crate::run::Run;
 use crate::text::counted;
 
 #[derive(Clone, Debug)]
@@ -77,6 +78,27 @@ pub struct Outcome {
     pub opened: Opened,
     /// The paths of the images that are left for `read_later`.
     pub later: Vec<String>,
+}
+
+impl Outcome {
+    /// The indices of the host's files that hold the images left for later.
+    pub fn sources_of_later(&self, listed: &[Listed]) -> Vec<usize> {
+        let later: HashSet<&String> = self.later.iter().collect();
+        let holds = |path: &str| files::extension(path) == "zip" || later.contains(&files::tidy(path));
+        (0..listed.len()).filter(|&index| !later.is_empty() && holds(&listed[index].path)).collect()
+    }
+
+    /// A run that is logging and whose log the import would write anew, losing what came meanwhile.
+    /// A log that is only added to is safe. `latest` is what is stored now, and `busy` the ids of runs at work.
+    pub fn endangered<'a>(&self, before: &'a Library, latest: &Library, busy: &[String]) -> Option<&'a Arc<Run>> {
+        before.runs.iter().find(|old| {
+            let is_rewritten =
+                |new: &Arc<Run>| !Arc::ptr_eq(old, new) && !new.log.entries().starts_with(old.log.entries());
+            let has_grown = |now: &Arc<Run>| now.log.entries().len() > old.log.entries().len();
+            self.opened.library.run(&old.id).is_none_or(is_rewritten)
+                && (busy.contains(&old.id) || latest.run(&old.id).is_some_and(has_grown))
+        })
+    }
 }
 
 /// Opens the host's files on top of `before`. Fails only when the host stops it or cannot store a file.
@@ -106,6 +128,9 @@ pub async fn open_with(host: &mut impl Host, before: &Library, options: &Options
         }
     }
     let (mut library, manifests) = (before.clone(), found.manifests());
+    for mut archive in files.backups.drain(..) {
+        backup::restore(&mut archive, staged.direct(), &mut library, &mut report).await?;
+    }
     let runs = found.apply(&mut staged, &mut library, options, &mut report).await?;
     staged.settle(&library, report.at(Level::Error).next().is_some()).await?;
 

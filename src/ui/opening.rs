@@ -6,10 +6,15 @@ use super::app::App;
 use super::results;
 use super::route::Route;
 use super::task::Task;
-use crate::browser::files::{self, PageHost, Source};
+use crate::browser::files::{self, Source};
+use crate::browser::importing::{self, Given, Open, OpenHere, Summary};
+use crate::browser::worker;
 use crate::catalogue::Listing;
 use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
+use crate::lazy::lazy;
+
+lazy!(opening_here: OpenHere = importing::open_here);
 
 impl App {
     /// Imports files, and goes to what they held.
@@ -34,12 +39,26 @@ impl App {
         self.import(files::fetch(&self.store(), listing.files, task).await?, task).await
     }
 
+    /// Has a worker open the files into the stored library, and shows that library.
     pub async fn import(self, sources: Vec<Source>, task: &Task) -> Result<Opened, String> {
         let before = self.library.get_untracked();
-        let opened = import::open(&mut PageHost { sources, store: self.store(), watcher: task }, &before).await?;
-        task.stage("Saving").await;
-        self.commit(&before, &opened.library).await?;
-        Ok(opened)
+        if !self.store().is_lasting() {
+            task.stage("Reading").await;
+            let opened = opening_here().await?(self.store(), sources, before.clone()).await?;
+            self.commit(&before, &opened.library).await?;
+            return Ok(opened);
+        }
+        let busy = before.runs.iter().map(|run| run.id.clone()).filter(|id| self.is_working_on(id)).collect();
+        let (given, attachments) = Given::all(&sources);
+        let (summary, _) = worker::send(&Open { sources: given, busy }, attachments, task).await?;
+        let Summary { report, runs, bundles, later: (paths, holders) } = summary;
+        self.reload().await;
+        self.announce();
+        if !paths.is_empty() {
+            let holders = holders.into_iter().filter_map(|index| sources.get(index).cloned()).collect();
+            self.store_later(holders, paths, bundles.clone());
+        }
+        Ok(Opened { library: self.library.get_untracked(), report, runs, bundles })
     }
 
     async fn show_opened(self, opened: Opened, task: &Task) {

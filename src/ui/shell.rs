@@ -13,6 +13,7 @@ use super::app::{App, use_app};
 use super::jobs::RunNotices;
 use super::pages;
 use super::route::Route;
+use super::storing::StoringNotice;
 use super::task::TaskDialog;
 use super::widgets::afresh;
 use crate::browser::store::Store;
@@ -115,6 +116,7 @@ fn Shell() -> impl IntoView {
                 </div>
             })}
             <RunNotices />
+            <StoringNotice />
             {afresh(move || app.report.get(), move |report| report.map(|report| import_report(app, report)))}
             {afresh(move || name.get(), pages::page)}
         </main>
@@ -211,12 +213,20 @@ fn import_report(app: App, report: Report) -> impl IntoView {
         let route = Route::to("mapping").with_option("table", (tables.len() == 1).then(|| &tables[0].id));
         view! { <p><a href=route.href()>"See or correct the columns"</a></p> }
     });
+    let is_cut = levels.iter().any(|(level, _)| count(*level) > LISTED_NOTES);
+    let lines = lines.into_iter().collect_view();
+    let summary = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
+    let save = move |_| {
+        let of_level = |(level, label)| report.at(level).map(move |note| format!("{label}: {note}\n"));
+        files::save("import-report.txt", levels.into_iter().flat_map(of_level).collect::<String>().as_bytes());
+    };
     view! {
         <section class="notice import-report" class:caution=needs_reading role="status" aria-label="Import report">
             <details open=needs_reading>
-                <summary>{parts.into_iter().flatten().collect::<Vec<_>>().join(" ")}</summary>
-                <ul tabindex="0">{lines.into_iter().collect_view()}</ul>
+                <summary>{summary}</summary>
+                <ul tabindex="0">{lines}</ul>
                 {columns}
+                {is_cut.then(|| view! { <button on:click=save>"Save the whole report"</button> })}
             </details>
             <button class="quiet" on:click=move |_| app.report.set(None)>"Dismiss"</button>
         </section>

@@ -54,7 +54,7 @@ test("awkward images are upright in their thumbnails, a refused file stores noth
     expect([green(12, 12), green(20, 20)].map((value) => value > 170), name).toEqual([true, true]);
     expect([green(47, 16), green(16, 30), green(47, 23)].map((value) => value < 90), name).toEqual([true, true, true]);
   }
-  const { path } = await saved(page, page.getByRole("button", { name: "Export" }));
+  const { path } = await saved(page, page.getByRole("button", { name: "Export bundle" }));
   expect(trocar("pack", path, "-o", `${path}.again.zip`)).toContain(`${images.length} images`);
 
   await pick(page, file("broken.png", images[0].buffer.subarray(0, 60)), file("clip.MP4", "video"));

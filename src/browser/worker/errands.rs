@@ -3,7 +3,7 @@
 use std::any::type_name;
 
 use super::desk::{Runner, runner};
-use crate::browser::{authoring, backup, baselines, mapping, phantom, pictures, telling};
+use crate::browser::{authoring, backup, baselines, importing, mapping, packing, phantom, pictures, telling};
 use crate::lazy::lazy;
 
 macro_rules! errands {
@@ -25,6 +25,8 @@ errands! {
     constructing: [authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv],
     backing_up: [backup::BackUp],
     tabling: [mapping::TryMapping],
+    opening: [importing::Open, importing::StoreLater],
+    exporting: [packing::Pack],
     drawing: [pictures::Draw],
     demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
     narrating: [telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng],

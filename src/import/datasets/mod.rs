@@ -91,7 +91,7 @@ fn question(frame: &Labelled, id: &str, task: &str, form: &str, wordings: [&str;
         task: task.to_owned(),
         instruction: format!("You are asked about a surgical frame. Answer with {form}."),
         original: wordings[0].to_owned(),
-        less_biased: wordings[1].to_owned(),
+        less_biased: if wordings[1] == wordings[0] { String::new() } else { wordings[1].to_owned() },
         answer: answer.to_owned(),
         ..PairedItem::default()
     }

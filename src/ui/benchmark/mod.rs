@@ -14,17 +14,11 @@ use super::widgets::{
     ConfirmButton, FilePicker, PageHead, SELECTION_PARAMS, Tabs, afresh, credits, not_here, select, synthetic_badge,
 };
 use super::{choice, cvs};
-use crate::authoring::Draft;
-use crate::browser::{Watcher, files};
 use crate::bundle::{Bundle, set};
 use crate::cue::Unaskable;
-use crate::export::archive::Archive;
-use crate::export::file_stem;
-use crate::inspect::Notes;
 use crate::protocol::paired::Condition;
 use crate::protocol::subset::Subset;
 use crate::readiness::{Readiness, contents, remedy};
-use crate::run::Run;
 use crate::text::{capitalised, counted, grouped};
 
 /// Parameters that belong to one tab.
@@ -128,7 +122,7 @@ fn head(app: App, bundle: Shared<Bundle>) -> AnyView {
         <div class="row spread about">
             <p class="soft">{synthetic} " " {summary}</p>
             <div class="row tight">
-                <button class="quiet" on:click=move |_| export(app, bundle.get_value())>"Export bundle"</button>
+                <button class="quiet" on:click=move |_| app.export_bundle(&bundle.read_value().id)>"Export bundle"</button>
                 <ConfirmButton label="Delete" question=question action=delete />
             </div>
         </div>
@@ -165,29 +159,4 @@ fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
         </div>
     };
     Some(view.into_any())
-}
-
-pub fn export(app: App, bundle: Shared<Bundle>) {
-    app.work("Packing the bundle", async move |task| {
-        task.stage("Writing the manifest and the runs").await;
-        let library = app.library.get_untracked();
-        let bundle = Draft::behind(&library, &bundle.id).map_or(bundle, |draft| Shared::new(draft.benchmark()));
-        let runs: Vec<&Run> = library.runs_of(&bundle.id).map(|run| &**run).collect();
-        let (mut archive, images) = Archive::of_bundle(&bundle, &runs).map_err(|error| error.to_string())?;
-        let notes = Notes::of(&library)?.filtered(|_, note| note.bundle.as_ref() == Some(&bundle.id));
-        if !notes.is_empty() {
-            archive.add(Notes::FILE_NAME, notes.write().as_bytes()).map_err(|error| error.to_string())?;
-        }
-        for (done, hash) in images.iter().enumerate() {
-            task.step(done, images.len(), "Adding images").await?;
-            if let Some(bytes) = app.store().file(hash).await {
-                archive.add_image(hash, &bytes).map_err(|error| error.to_string())?;
-            }
-        }
-        files::save(
-            &format!("{}.trocar.zip", file_stem(&bundle.title)),
-            &archive.finish().map_err(|error| error.to_string())?,
-        );
-        Ok(())
-    });
 }

@@ -12,8 +12,6 @@ use crate::browser::authoring::WriteTsv;
 use crate::browser::{files, worker};
 use crate::export::file_stem;
 use crate::text::counted;
-use crate::ui::app::Shared;
-use crate::ui::benchmark;
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, afresh};
 
@@ -89,7 +87,7 @@ fn files_card(bench: Bench) -> AnyView {
             <h2>"Share the benchmark"</h2>
             <p class="soft">"A bundle holds the frames in use, their labels, the questions and their runs. It opens in any Trocar."</p>
             <div class="row">
-                <button on:click=move |_| benchmark::export(bench.app, Shared(bench.draft().bundle))>"Export bundle"</button>
+                <button on:click=move |_| bench.app.export_bundle(&bench.draft().bundle.id)>"Export bundle"</button>
                 {has_ranges.then(|| view! { <button on:click=save_steps>"Export the step file"</button> })}
             </div>
             <p class="soft small">"Exports name your videos and images. Check that no file name identifies a patient."</p>

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::browser::files::ObjectUrl;
 use crate::browser::pictures;
 use crate::bundle::{ImageRef, Point, Region, RegionKind};
 use crate::cue::Picture;
@@ -103,11 +102,9 @@ pub fn Thumb(picture: Option<Picture>) -> impl IntoView {
         return view! { <span class="thumb absent" aria-hidden="true">"No image"</span> }.into_any();
     };
     let app = use_app();
-    let url = RwSignal::new(None::<Arc<ObjectUrl>>);
-    let hash = image.sha256.clone();
+    let (url, plain) = (RwSignal::new(None::<Arc<pictures::Address>>), image.clone());
     spawn_local(async move {
-        let bytes = app.store().file_array(&hash).await;
-        url.try_set(bytes.and_then(|bytes| ObjectUrl::of_image(&bytes)).map(Arc::new));
+        url.try_set(pictures::address(&app.store(), &plain).await.map(Arc::new));
     });
     let outline = mark.map(|mark| {
         let triangles = mark.triangles(image.height);

@@ -18,6 +18,7 @@ pub fn stat(label: &'static str, value: String, note: Option<String>) -> AnyView
 pub fn run_actions(app: App, run: &Run) -> AnyView {
     let (id, name) = (StoredValue::new(run.id.clone()), run.name.clone());
     let question = format!("Delete the run “{name}” and its replies? This cannot be undone.");
+    let has_frames = run.bundle.is_some();
     let rename = move |_| {
         let asked = window().prompt_with_message_and_default("Name this run", &name).ok().flatten();
         if let Some(asked) = asked.filter(|asked| !asked.trim().is_empty() && asked.trim() != name) {
@@ -39,6 +40,7 @@ pub fn run_actions(app: App, run: &Run) -> AnyView {
         <div class="row tight">
             <button class="quiet" on:click=rename>"Rename"</button>
             <button class="quiet" on:click=move |_| app.export_run(&id.read_value())>"Export"</button>
+            {has_frames.then(|| view! { <button class="quiet" on:click=move |_| app.export_runs(vec![id.get_value()])>"Save with frames"</button> })}
             <ConfirmButton label="Delete" question=question action=delete />
         </div>
     }

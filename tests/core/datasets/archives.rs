@@ -156,6 +156,24 @@ fn a_run_of_a_thousand_calls_on_thirty_real_frames_packs_under_six_megabytes() {
 }
 
 #[test]
+fn an_import_may_add_to_the_log_of_a_run_at_work_but_not_write_it_anew() {
+    let with_replies = |texts: &[&str]| {
+        let mut run = unanswered(&benchmark(1, 3), &[Condition::Original]);
+        let reply = |(call, text): (Call, &&str)| Entry::Reply { call: call.key, reply: Reply::finished(*text) };
+        run.log.extend(run.calls(Work::Answers).into_iter().zip(texts).map(reply));
+        Library { runs: vec![run.into()], ..Library::default() }
+    };
+    let (before, grown, busy) = (with_replies(&["a"]), with_replies(&["a", "b"]), ["script".to_owned()]);
+    let mut outcome =
+        pollster::block_on(import::open_with(&mut Memory::default(), &before, &Options::default())).unwrap();
+    outcome.opened.library = with_replies(&["a", "c"]);
+    assert!(outcome.endangered(&before, &grown, &busy).is_none());
+    outcome.opened.library = with_replies(&["c"]);
+    let cases = [(&before, &busy[..]), (&grown, &[]), (&before, &[])];
+    assert_eq!(cases.map(|(latest, busy)| outcome.endangered(&before, latest, busy).is_some()), [true, true, false]);
+}
+
+#[test]
 fn a_refused_archive_says_why_and_stores_nothing() {
     let sound = zipped(&[file("a.png", png(64, 64, 1))]);
     let changed = |change: &dyn Fn(&mut [u8], usize)| {

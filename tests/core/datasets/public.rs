@@ -112,7 +112,7 @@ fn cholect50_asks_only_what_has_one_answer_and_its_boxes_fit_their_image() {
     assert_eq!(notes(&opened, Level::Warning), ["labels/VID06.json: frame 14: no instrument has the id 5"]);
     let bundle = only_bundle(&opened);
     let asked = bundle.pairs.iter().filter(|item| item.task != "phase");
-    let asked: Vec<_> = asked.map(|item| (&item.frame[10..12], &*item.less_biased, &*item.answer)).collect();
+    let asked: Vec<_> = asked.map(|item| (&item.frame[10..12], item.plainest().as_str(), &*item.answer)).collect();
     let expected = [
         ("02", "What is the instrument doing?", "dissect"),
         ("02", "What is the instrument acting on?", "gallbladder"),

@@ -1,0 +1,106 @@
+//! Stores the rest of a large import's images while the user goes on working.
+
+use futures::future::{AbortHandle, Abortable};
+use gloo::events::{EventListener, EventListenerOptions};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::app::App;
+use crate::browser::files::Source;
+use crate::browser::importing::{Given, StoreLater};
+use crate::browser::{Watcher, tab, worker};
+use crate::import::{Level, Report};
+use crate::text::{counted, grouped};
+
+#[derive(Clone)]
+struct Storing {
+    total: usize,
+    done: ArcRwSignal<usize>,
+    stop: AbortHandle,
+}
+
+thread_local! {
+    /// One import is stored at a time, and the others wait their turn.
+    static CURRENT: ArcRwSignal<Option<Storing>> = ArcRwSignal::default();
+}
+
+/// One errand's share of the work.
+struct Spell<'a> {
+    app: App,
+    bundles: &'a [String],
+    storing: &'a Storing,
+    from: usize,
+}
+
+impl Watcher for Spell<'_> {
+    async fn step(&self, done: usize, _: usize, _: &str) -> Result<(), String> {
+        self.storing.done.set(self.from + done);
+        // Its frames would bring back a benchmark that the user has deleted.
+        if self.app.library.with_untracked(|library| self.bundles.iter().any(|id| library.bundle(id).is_none())) {
+            self.storing.stop.abort();
+            return Err("Its benchmark was deleted.".to_owned());
+        }
+        Ok(())
+    }
+}
+
+impl App {
+    /// `bundles` are those that the import changed.
+    pub fn store_later(self, sources: Vec<Source>, paths: Vec<String>, bundles: Vec<String>) {
+        spawn_local(async move {
+            let _turn = tab::turn_at("storing").lock_owned().await;
+            let options = EventListenerOptions::enable_prevent_default();
+            let _warning =
+                EventListener::new_with_options(&window(), "beforeunload", options, |it| it.prevent_default());
+            let (stop, registration) = AbortHandle::new_pair();
+            let storing = Storing { total: paths.len(), done: ArcRwSignal::new(0), stop };
+            CURRENT.with(|current| current.set(Some(storing.clone())));
+            let mut report = Report::default();
+            let work = async {
+                let mut from = 0;
+                while let Some(rest) = paths.get(from..).filter(|rest| !rest.is_empty()) {
+                    let (given, files) = Given::all(&sources);
+                    let spell = Spell { app: self, bundles: &bundles, storing: &storing, from };
+                    let ((count, mut said), _) =
+                        worker::send(&StoreLater { sources: given, paths: rest.to_vec() }, files, &spell).await?;
+                    from += count;
+                    report.notes.append(&mut said.notes);
+                    self.reload().await;
+                    self.announce();
+                }
+                Ok::<_, String>(())
+            };
+            match Abortable::new(work, registration).await {
+                Ok(Err(cause)) if !storing.stop.is_aborted() => {
+                    self.alert.set(Some(format!("Not all images were stored. {cause} Open the files again to go on.")));
+                }
+                // The work may have been dropped between storing a change and showing it.
+                _ => self.reload().await,
+            }
+            CURRENT.with(|current| current.set(None));
+            if report.notes.iter().any(|note| note.level < Level::Opened) {
+                report.notes.splice(..0, self.report.get_untracked().unwrap_or_default().notes);
+                self.report.set(Some(report));
+            }
+        });
+    }
+}
+
+#[component]
+pub fn StoringNotice() -> impl IntoView {
+    let current = CURRENT.with(Clone::clone);
+    move || {
+        let Storing { total, done, stop } = current.get()?;
+        let done = RwSignal::from(done);
+        Some(view! {
+            <section class="notice storing" aria-label="Storing images">
+                <div>
+                    <b>{move || format!("Storing images: {} of {}.", grouped(done.get()), counted(total, "more file"))}</b>
+                    " Keep this tab open. A run that you start now asks only about the frames stored so far."
+                    <progress aria-label="Images stored" max=total value=move || done.get()></progress>
+                </div>
+                <button class="quiet" on:click=move |_| stop.abort()>"Stop"</button>
+            </section>
+        })
+    }
+}
