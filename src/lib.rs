@@ -21,6 +21,7 @@ mod lazy;
 pub mod library;
 pub mod model;
 pub mod money;
+pub mod pace;
 pub mod practice;
 pub mod present;
 pub mod protocol;

@@ -2,7 +2,18 @@
 
 /// The exact-match form of an answer: trimmed, white space folded, lower case.
 pub fn fold(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
+    let mut spaced = String::with_capacity(text.len());
+    for word in text.split_whitespace() {
+        if !spaced.is_empty() {
+            spaced.push(' ');
+        }
+        spaced.push_str(word);
+    }
+    if !spaced.is_ascii() {
+        return spaced.to_lowercase();
+    }
+    spaced.make_ascii_lowercase();
+    spaced
 }
 
 /// Lower-case runs of letters and digits. Underscores and punctuation separate words.

@@ -48,6 +48,18 @@ pub async fn breathe() {
     channel.port1().close();
 }
 
+/// A pause for a long computation: it lets the page have a turn once the computation has held it for a while.
+pub fn pacer() -> impl AsyncFn() {
+    const SLICE_MS: u64 = 25;
+    let last_turn = std::cell::Cell::new(now());
+    async move || {
+        if now().abs_diff(last_turn.get()) >= SLICE_MS {
+            breathe().await;
+            last_turn.set(now());
+        }
+    }
+}
+
 /// What a JavaScript exception says.
 pub fn describe(error: JsValue) -> String {
     let message = error.dyn_ref::<js_sys::Error>().map(|error| error.message().into());

@@ -131,9 +131,12 @@ impl PairKey {
 
     fn number<'a>(contents: impl Iterator<Item = (&'a str, &'a Cue, &'a str, &'a str)>) -> Vec<Self> {
         let mut seen: HashMap<u64, u32> = HashMap::new();
+        // A benchmark repeats few wordings, so each is split once.
+        let mut wordings: HashMap<&str, Vec<String>> = HashMap::new();
         let keys = contents.map(|(frame, cue, question, reference)| {
+            let words = wordings.entry(question).or_insert_with(|| crate::text::words(question));
             let mut hasher = DefaultHasher::new();
-            (frame, cue, crate::text::words(question), crate::text::fold(reference)).hash(&mut hasher);
+            (frame, cue, words, crate::text::fold(reference)).hash(&mut hasher);
             let occurrence = seen.entry(hasher.finish()).or_default();
             *occurrence += 1;
             Self { content: hasher.finish(), occurrence: *occurrence }

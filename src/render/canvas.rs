@@ -6,7 +6,7 @@ use image::RgbImage;
 use wasm_bindgen::{Clamped, JsCast, JsValue};
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ImageData};
 
-use super::painter::new_canvas;
+use super::painter::{Brush, Failure, new_canvas};
 use super::{Camera, Scene, Shape, pyramid};
 use crate::cue::{Triangle, pixels};
 
@@ -19,13 +19,19 @@ pub struct CanvasPainter {
 
 impl CanvasPainter {
     /// Safari leaves a canvas of more than 4096 x 4096 pixels blank.
-    pub const MAX_SIDE: u32 = 4096;
+    const MAX_SIDE: u32 = 4096;
 
     pub fn new(canvas: HtmlCanvasElement) -> Result<Self, JsValue> {
         Ok(Self { target: Sheet::new(canvas)?, levels: Vec::new(), marks: Vec::new() })
     }
+}
 
-    pub fn load(&mut self, scene: &Scene, is_new_image: bool) -> Result<(), JsValue> {
+impl Brush for CanvasPainter {
+    fn max_side(&self) -> u32 {
+        Self::MAX_SIDE
+    }
+
+    fn load(&mut self, scene: &Scene, _: &[Shape], is_new_image: bool) -> Result<(), Failure> {
         let marks: Vec<Triangle> = scene.marks.iter().flat_map(|mark| mark.triangles(scene.image.height())).collect();
         if is_new_image || marks != self.marks {
             let mut image = Cow::Borrowed(&*scene.image);
@@ -39,7 +45,7 @@ impl CanvasPainter {
         Ok(())
     }
 
-    pub fn draw(&self, camera: &Camera, shapes: &[Shape]) -> Result<(), JsValue> {
+    fn draw(&mut self, camera: &Camera, shapes: &[Shape]) -> Result<(), Failure> {
         let (viewport, origin, scale) = (camera.viewport(), camera.origin(), f64::from(camera.scale()));
         let context = &self.target.context;
         // Setting the size also clears the canvas, its transform and its clip.
@@ -61,9 +67,11 @@ impl CanvasPainter {
             context.line_to(c.x.into(), c.y.into());
         }
         context.clip();
-        self.draw_image(camera)
+        Ok(self.draw_image(camera)?)
     }
+}
 
+impl CanvasPainter {
     fn draw_image(&self, camera: &Camera) -> Result<(), JsValue> {
         let image = camera.image();
         let is_enough = |level: &&Sheet| level.canvas.width() as f32 >= image.width * camera.scale();

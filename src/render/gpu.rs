@@ -9,6 +9,7 @@ use js_sys::{Array, Function, Reflect};
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlCanvasElement;
 
+use super::painter::Brush;
 use super::pipelines::{CameraUniform, Layer, Pipelines, camera_uniform};
 use super::{Backend, Camera, Failure, Scene, Shape, pyramid};
 use crate::bundle::Point;
@@ -90,12 +91,14 @@ impl GpuPainter {
             webgl,
         })
     }
+}
 
-    pub fn max_side(&self) -> u32 {
+impl Brush for GpuPainter {
+    fn max_side(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d.min(MAX_SIDE)
     }
 
-    pub fn load(&mut self, scene: &Scene, shapes: &[Shape], is_new_image: bool) -> Result<(), Failure> {
+    fn load(&mut self, scene: &Scene, shapes: &[Shape], is_new_image: bool) -> Result<(), Failure> {
         self.check_context()?;
         if is_new_image {
             let texture = self.upload(&scene.image);
@@ -109,7 +112,7 @@ impl GpuPainter {
         Ok(())
     }
 
-    pub fn draw(&mut self, camera: &Camera) -> Result<(), Failure> {
+    fn draw(&mut self, camera: &Camera, _: &[Shape]) -> Result<(), Failure> {
         self.check_context()?;
         let viewport = camera.viewport();
         if (self.config.width, self.config.height) != (viewport.width, viewport.height) {
@@ -128,7 +131,9 @@ impl GpuPainter {
         self.queue.present(frame);
         Ok(())
     }
+}
 
+impl GpuPainter {
     fn record(&self, encoder: &mut wgpu::CommandEncoder, view: &wgpu::TextureView, camera: &Camera) {
         let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT), store: wgpu::StoreOp::Store };
         let target = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use futures::channel::mpsc::{UnboundedReceiver, unbounded};
+use futures::channel::mpsc::{UnboundedReceiver, UnboundedSender, unbounded};
+use futures::future::{FutureExt, LocalBoxFuture};
 use image::RgbImage;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::HtmlCanvasElement;
@@ -10,6 +11,7 @@ use web_sys::HtmlCanvasElement;
 use super::canvas::CanvasPainter;
 use super::gpu::GpuPainter;
 use super::{Camera, Scene, Shape};
+use crate::lazy::lazy;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
@@ -43,26 +45,35 @@ impl From<JsValue> for Failure {
     }
 }
 
-enum Brush {
-    Gpu(Box<GpuPainter>),
-    Canvas(CanvasPainter),
+/// A way of drawing. As a trait object it keeps wgpu out of the code that calls it.
+pub(super) trait Brush {
+    fn max_side(&self) -> u32;
+    fn load(&mut self, scene: &Scene, shapes: &[Shape], is_new_image: bool) -> Result<(), Failure>;
+    fn draw(&mut self, camera: &Camera, shapes: &[Shape]) -> Result<(), Failure>;
 }
+
+type StartGpu = fn(Backend, &HtmlCanvasElement, UnboundedSender<Failure>) -> LocalBoxFuture<'_, Option<Box<dyn Brush>>>;
+
+lazy!(graphics: StartGpu = |backend, canvas, failures| {
+    GpuPainter::start(backend, canvas, failures).map(|gpu| Some(Box::new(gpu?) as Box<dyn Brush>)).boxed_local()
+});
 
 /// A canvas keeps its first kind of context for life, so each painter makes its own, and removes it when dropped.
 pub struct Painter {
     backend: Backend,
     canvas: HtmlCanvasElement,
-    brush: Brush,
+    brush: Box<dyn Brush>,
     image: Option<Arc<RgbImage>>,
 }
 
 impl Painter {
     /// WebGPU, else WebGL2, with the failures that the device reports between draws.
     pub async fn on_gpu() -> Option<(Self, UnboundedReceiver<Failure>)> {
+        let start = graphics().await.ok()?;
         for backend in [Backend::WebGpu, Backend::WebGl2] {
             let (canvas, (sender, failures)) = (new_canvas().ok()?, unbounded());
-            if let Some(gpu) = GpuPainter::start(backend, &canvas, sender).await {
-                return Some((Self { backend, canvas, brush: Brush::Gpu(Box::new(gpu)), image: None }, failures));
+            if let Some(brush) = start(backend, &canvas, sender).await {
+                return Some((Self { backend, canvas, brush, image: None }, failures));
             }
         }
         None
@@ -70,7 +81,7 @@ impl Painter {
 
     pub fn on_cpu() -> Result<Self, Failure> {
         let canvas = new_canvas()?;
-        let brush = Brush::Canvas(CanvasPainter::new(canvas.clone())?);
+        let brush = Box::new(CanvasPainter::new(canvas.clone())?);
         Ok(Self { backend: Backend::Cpu, canvas, brush, image: None })
     }
 
@@ -84,19 +95,13 @@ impl Painter {
 
     /// The longest side of a viewport, in device pixels. Larger images are shown at a lower resolution.
     pub fn max_side(&self) -> u32 {
-        match &self.brush {
-            Brush::Gpu(gpu) => gpu.max_side(),
-            Brush::Canvas(_) => CanvasPainter::MAX_SIDE,
-        }
+        self.brush.max_side()
     }
 
     /// Prepares a scene and the shapes of its overlays, for any number of draws.
     pub fn load(&mut self, scene: &Scene, shapes: &[Shape]) -> Result<(), Failure> {
         let is_new_image = self.image.replace(scene.image.clone()).is_none_or(|old| !Arc::ptr_eq(&old, &scene.image));
-        match &mut self.brush {
-            Brush::Gpu(gpu) => gpu.load(scene, shapes, is_new_image),
-            Brush::Canvas(canvas) => Ok(canvas.load(scene, is_new_image)?),
-        }
+        self.brush.load(scene, shapes, is_new_image)
     }
 
     /// Draws what was last loaded; `shapes` are the same ones.
@@ -105,10 +110,7 @@ impl Painter {
         let (viewport, style) = (camera.viewport(), self.canvas.style());
         style.set_property("width", &format!("{}px", viewport.width as f32 / viewport.pixel_ratio))?;
         style.set_property("height", &format!("{}px", viewport.height as f32 / viewport.pixel_ratio))?;
-        match &mut self.brush {
-            Brush::Gpu(gpu) => gpu.draw(camera),
-            Brush::Canvas(canvas) => Ok(canvas.draw(camera, shapes)?),
-        }
+        self.brush.draw(camera, shapes)
     }
 }
 

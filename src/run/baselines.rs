@@ -10,7 +10,8 @@ use crate::cue;
 use crate::hash::Dice;
 use crate::model::baseline::{Baseline, BaselineKind, Trainer};
 use crate::model::{Prompt, Reply, Request, Responder};
-use crate::protocol::paired::{self, Asked, AskedPair, Condition, PairedPlan};
+use crate::pace::{at_once, no_pause};
+use crate::protocol::paired::{self, AskedPair, Condition, PairedPlan};
 
 /// More pictures than this make the pixel baseline slow to fit and no better.
 const MAX_PICTURED_PAIRS: usize = 3_000;
@@ -66,6 +67,10 @@ impl Fitted {
 
 /// The wording baseline's answers to exactly the questions of `run`, as a run of its own.
 pub fn wording_beside(run: &Run, bundle: Option<&Bundle>) -> Option<(Run, Fitted)> {
+    at_once(paced_wording_beside(run, bundle, &no_pause))
+}
+
+pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &impl AsyncFn()) -> Option<(Run, Fitted)> {
     let plan = run.paired()?;
     let asked: BTreeSet<&str> = plan.pairs.iter().map(|pair| &*pair.frame).collect();
     // A train split that holds the run's own frames would let the baseline see the answers.
@@ -73,47 +78,51 @@ pub fn wording_beside(run: &Run, bundle: Option<&Bundle>) -> Option<(Run, Fitted
         train_pairs(bundle).next().is_some() && train_pairs(bundle).all(|item| !asked.contains(&*item.frame))
     });
 
-    let video = |pair: &AskedPair| pair.video.clone().unwrap_or_else(|| pair.frame.clone());
-    let videos: BTreeSet<String> = plan.pairs.iter().map(video).collect();
-    let folds: HashMap<String, usize> =
+    fn video(pair: &AskedPair) -> &str {
+        pair.video.as_ref().unwrap_or(&pair.frame)
+    }
+    let videos: BTreeSet<&str> = plan.pairs.iter().map(video).collect();
+    let folds: HashMap<&str, usize> =
         videos.into_iter().enumerate().map(|(index, video)| (video, index % FOLDS)).collect();
-    let (baselines, fitted): (Vec<Baseline>, Fitted) = match train {
+    let mut baselines = Vec::new();
+    let fitted = match train {
         Some(bundle) => {
-            let lessons = lessons(bundle, BaselineKind::Wording);
-            (
-                vec![fit(lessons.into_iter().map(|lesson| (lesson.prompt, &*lesson.item.task, &*lesson.item.answer)))],
-                Fitted::TrainSplit,
-            )
+            let lessons = train_pairs(bundle).flat_map(|item| {
+                [&item.original, &item.less_biased]
+                    .map(|question| [&*item.instruction, question, &item.task, &item.answer])
+            });
+            baselines.push(fit(lessons, pause).await);
+            Fitted::TrainSplit
         }
         None if folds.len() < 2 => return None,
         None => {
-            let without = |fold: usize| {
-                let others = plan.pairs.iter().filter(|pair| folds[&video(pair)] != fold);
-                fit(others.flat_map(|pair| {
-                    let wordings = [Condition::Original, Condition::LessBiased]
-                        .into_iter()
-                        .filter_map(|side| pair.sides.get(&side));
-                    wordings.map(|asked| (blind(asked), &*pair.task, &*pair.reference))
-                }))
-            };
-            ((0..FOLDS.min(folds.len())).map(without).collect(), Fitted::OtherVideos)
+            for fold in 0..FOLDS.min(folds.len()) {
+                let lessons = plan.pairs.iter().filter(|pair| folds[video(pair)] != fold).flat_map(|pair| {
+                    let sides = [Condition::Original, Condition::LessBiased].map(|side| pair.sides.get(&side));
+                    let sides = sides.into_iter().flatten();
+                    sides.map(|asked| [&*asked.instruction, &asked.question, &pair.task, &pair.reference])
+                });
+                baselines.push(fit(lessons, pause).await);
+            }
+            Fitted::OtherVideos
         }
     };
 
-    let mut log = Log::default();
-    let mut pairs = plan.pairs.clone();
-    for pair in &mut pairs {
-        let fold = folds[&video(pair)] % baselines.len();
-        for asked in pair.sides.values_mut() {
-            let prompt = blind(asked);
-            (asked.call, asked.picture, asked.verdict) = (prompt.key("wording", fold as u32), None, None);
-            if log.reply(&asked.call).is_none() {
-                log.push(Entry::Reply {
-                    call: asked.call.clone(),
-                    reply: Reply::finished(baselines[fold].answer(&text_request(&prompt))),
-                });
-            }
+    let (mut log, mut calls, mut pairs) = (Log::default(), HashMap::new(), Vec::with_capacity(plan.pairs.len()));
+    for pair in &plan.pairs {
+        pause().await;
+        let (fold, mut own) = (folds[video(pair)] % baselines.len(), pair.clone());
+        for (asked, own) in pair.sides.values().zip(own.sides.values_mut()) {
+            let call = calls.entry((fold, &asked.instruction, &asked.question)).or_insert_with(|| {
+                let prompt = paired::prompt(&asked.instruction, &asked.question, None);
+                let call = prompt.key("wording", fold as u32);
+                let reply = Reply::finished(baselines[fold].answer(&text_request(&prompt)));
+                log.push(Entry::Reply { call: call.clone(), reply });
+                call
+            });
+            (own.call, own.picture, own.verdict) = (call.clone(), None, None);
         }
+        pairs.push(own);
     }
     let beside = Run {
         id: format!("{}{BESIDE_SUFFIX}", run.id),
@@ -132,17 +141,19 @@ pub fn wording_beside(run: &Run, bundle: Option<&Bundle>) -> Option<(Run, Fitted
 /// Ends the id of the baseline beside a run. No stored run's id holds a tilde.
 pub const BESIDE_SUFFIX: &str = "~wording";
 
-fn blind(asked: &Asked) -> Prompt {
-    paired::prompt(&asked.instruction, &asked.question, None)
-}
-
 fn text_request(prompt: &Prompt) -> Request {
     let Ok(request) = prompt.to_request::<_, Infallible>(|_| Ok(Default::default()));
     request
 }
 
-fn fit<'a>(lessons: impl Iterator<Item = (Prompt, &'a str, &'a str)>) -> Baseline {
+/// A lesson is an instruction, a question, its task and its answer.
+async fn fit<'a>(lessons: impl Iterator<Item = [&'a str; 4]>, pause: &impl AsyncFn()) -> Baseline {
+    let mut counts: HashMap<[&str; 4], usize> = HashMap::new();
+    lessons.for_each(|lesson| *counts.entry(lesson).or_default() += 1);
     let mut trainer = Trainer::new(BaselineKind::Wording);
-    lessons.for_each(|(prompt, task, answer)| trainer.learn(&text_request(&prompt), task, answer));
+    for ([instruction, question, task, answer], times) in counts {
+        pause().await;
+        trainer.learn_wording(&text_request(&paired::prompt(instruction, question, None)), task, answer, times);
+    }
     trainer.finish()
 }

@@ -72,10 +72,15 @@ impl Trainer {
     pub fn learn(&mut self, request: &Request, task: &str, answer: &str) {
         let text = request.text();
         let (question, answer) = (split_instruction(&text).1, answer.trim());
-        self.wordings.learn(question, task, answer);
+        self.wordings.learn(question, task, answer, 1);
         if let Some(image) = request.last_image().filter(|_| self.kind.looks()) {
             self.pixels.learn(image, question, task, answer);
         }
+    }
+
+    /// As `learn`, so many times over, for a baseline that does not look.
+    pub(crate) fn learn_wording(&mut self, request: &Request, task: &str, answer: &str, times: usize) {
+        self.wordings.learn(split_instruction(&request.text()).1, task, answer.trim(), times);
     }
 
     pub fn finish(self) -> Baseline {

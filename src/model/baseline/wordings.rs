@@ -23,11 +23,11 @@ pub struct WordingTrainer {
 }
 
 impl WordingTrainer {
-    pub fn learn(&mut self, question: &str, task: &str, answer: &str) {
+    pub fn learn(&mut self, question: &str, task: &str, answer: &str, times: usize) {
         let seen = self.questions.entry(question.to_owned()).or_default();
-        seen.tasks.add(task, 1);
-        seen.answers.add(answer, 1);
-        self.answers_by_task.entry(task.to_owned()).or_default().add(answer, 1);
+        seen.tasks.add(task, times);
+        seen.answers.add(answer, times);
+        self.answers_by_task.entry(task.to_owned()).or_default().add(answer, times);
     }
 
     pub fn finish(self) -> Wordings {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{Group, Rule, Scope, Sheet, Slice, verdict_of};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::Condition;
 use crate::run::Run;
 use crate::score::classes::Average;
@@ -36,18 +37,22 @@ fn rules(run: &Run) -> impl Iterator<Item = Rule> {
 }
 
 pub fn measurements(run: &Arc<Run>, scope: &Scope) -> Vec<Measurement> {
+    at_once(paced_measurements(run, scope, &no_pause))
+}
+
+pub async fn paced_measurements(run: &Arc<Run>, scope: &Scope, pause: &impl AsyncFn()) -> Vec<Measurement> {
     let mut rows = Rows { run, rows: Vec::new() };
     for rule in rules(run) {
-        let sheet = Sheet::new(run, rule, scope);
+        let sheet = Sheet::paced(run, rule, scope, pause).await;
         for base in [Group::default(), Group::reworded()].into_iter().chain(sheet.four_cue_group()) {
             for group in sheet.groups(&base) {
                 let slice = sheet.slice(&group);
-                sheet
-                    .conditions
-                    .iter()
-                    .for_each(|&condition| add_condition(&mut rows, rule, &slice, &group, condition));
+                for &condition in &sheet.conditions {
+                    pause().await;
+                    add_condition(&mut rows, rule, &slice, &group, condition);
+                }
             }
-            add_contrasts(&mut rows, &sheet, &base);
+            add_contrasts(&mut rows, &sheet, &base, pause).await;
         }
         if rule == Rule::Exact {
             let all = Group::default();
@@ -70,9 +75,9 @@ fn add_condition(rows: &mut Rows<'_>, rule: Rule, slice: &Slice<'_>, group: &Gro
         rows.add(side, group, "judge_score", slice.judge_score(condition));
     } else {
         let counts = slice.class_counts(condition);
-        AVERAGES
-            .iter()
-            .for_each(|(average, metric)| rows.add(side, group, &named(metric), counts.f1_with_interval(*average)));
+        for (average, metric) in AVERAGES {
+            rows.add(side, group, &named(metric), counts.f1_with_interval(average));
+        }
     }
     let tally = slice.tally(condition);
     rows.add(
@@ -88,13 +93,14 @@ fn add_condition(rows: &mut Rows<'_>, rule: Rule, slice: &Slice<'_>, group: &Gro
     }
 }
 
-fn add_contrasts(rows: &mut Rows<'_>, sheet: &Sheet, base: &Group) {
+async fn add_contrasts(rows: &mut Rows<'_>, sheet: &Sheet, base: &Group, pause: &impl AsyncFn()) {
     let named = |metric: &str| format!("{}{metric}", sheet.rule.prefix());
     // The bare names follow the paper: the judge where there is one, and otherwise exact match.
     let is_papers_rule = sheet.rule == if sheet.run.is_judged() { Rule::Judge } else { Rule::Exact };
     for contrast in sheet.contrasts() {
         let side = contrast.slug();
         for tested in sheet.tests(base, contrast) {
+            pause().await;
             let (group, difference, n) = (&tested.group, tested.difference, tested.difference.estimate.n);
             rows.add(side, group, &named("accuracy"), Some(difference.estimate));
             let slice = sheet.slice(group);

@@ -13,10 +13,10 @@ pub mod rewording;
 mod sheet;
 mod slice;
 
-pub use export::{answer_records, measurements};
+pub use export::{answer_records, measurements, paced_measurements};
 pub use group::{Contrast, Group};
 pub use marking::{Marked, Rule, verdict_of};
 pub(super) use sheet::FREE_FORM_GAIN;
 pub use sheet::{Line, Scope, Sheet};
 pub use slice::{Slice, Tested};
-pub use {marking::Marker, sheet::alignment};
+pub(crate) use {marking::Marker, sheet::alignment};

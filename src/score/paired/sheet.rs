@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::marking::{Marked, Marker, Rule};
 use super::{Group, Slice};
 use crate::bundle::{CueKind, task};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::{AskedPair, Condition, PairKey};
 use crate::run::Run;
 use crate::score::interval::number_clusters;
@@ -65,8 +66,13 @@ impl Sheet {
 
     /// Marks a run. One of another kind gives an empty sheet.
     pub fn new(run: &Arc<Run>, rule: Rule, scope: &Scope) -> Self {
+        at_once(Self::paced(run, rule, scope, &no_pause))
+    }
+
+    pub async fn paced(run: &Arc<Run>, rule: Rule, scope: &Scope, pause: &impl AsyncFn()) -> Self {
         let (pairs, keys, conditions) =
             run.paired().map(|plan| (&plan.pairs[..], plan.keys(), plan.conditions())).unwrap_or_default();
+        pause().await;
         let marker = Marker::new(run, pairs, rule, !scope.ignores_overrides);
         let clusters =
             number_clusters(&pairs.iter().map(|pair| pair.video.as_ref().ok_or(&pair.frame)).collect::<Vec<_>>());
@@ -78,7 +84,11 @@ impl Sheet {
                 Condition::ALL.map(|condition| pair.sides.get(&condition).map(|asked| marker.mark(pair, asked)));
             Line { pair: at, key: keys[at], cluster: clusters[at], truth: fold(&pair.reference), aligned, marks }
         };
-        let lines: Vec<Line> = kept.into_iter().zip(aligned).map(line).collect();
+        let mut lines = Vec::with_capacity(kept.len());
+        for kept in kept.into_iter().zip(aligned) {
+            pause().await;
+            lines.push(line(kept));
+        }
         let by_video = pairs.iter().all(|pair| pair.video.is_some());
         Self { run: run.clone(), rule, conditions, left_out: pairs.len() - lines.len(), lines, by_video }
     }
@@ -138,7 +148,7 @@ impl Sheet {
             .count()
     }
 
-    fn credited_share(&self) -> f64 {
+    pub(crate) fn credited_share(&self) -> f64 {
         let credits: Vec<bool> =
             self.lines.iter().flat_map(|line| Condition::ALL.map(|side| line.credit(side))).flatten().collect();
         credits.iter().filter(|&&credit| credit).count() as f64 / credits.len().max(1) as f64
