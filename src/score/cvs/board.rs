@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use super::ranking::Ranking;
 use super::{Judgement, Judgements, Scores};
 use crate::bundle::{Bundle, CheckAnswer, Votes};
 use crate::protocol::cvs::{AskedFrame, Criterion, LabelRule, Method, Rubric, criterion_key, settled};
@@ -158,6 +159,20 @@ impl Board {
             let answers: &[Option<CheckAnswer>] = entrant.judgement(repeat, case)?.checks.get(own)?;
             Some(rubric.criteria.get(own)?.score(answers))
         })
+    }
+
+    /// By repeat, the average precision of the board's criterion `at` under other weights. One slider needs no more.
+    pub fn reweighed(&self, entrant: &Entrant, at: usize, criterion: &Criterion) -> Vec<Option<f64>> {
+        let of_repeat = |&repeat: &usize| {
+            let (own, judgements) =
+                (entrant.own_criterion(at)?, entrant.judgements.methods[&entrant.method].get(repeat)?);
+            let frames = self.common().filter_map(|(index, case)| {
+                let answers = judgements.get((*entrant.frame_at.get(index)?)?)?.checks.get(own)?;
+                Some((criterion.score(answers), case.labels[at]?, 0))
+            });
+            Ranking::new(frames).average_precision()
+        };
+        entrant.repeats.iter().map(of_repeat).collect()
     }
 
     /// One score for every frame. Its average precision is the share of positive frames: the chance level.

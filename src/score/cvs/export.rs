@@ -6,6 +6,7 @@ use serde_json::{Map, Value, json};
 
 use super::checks::{self, CheckFigures};
 use super::{Board, Entrant, Judgements, THRESHOLD, Target};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::cvs::LabelRule;
 use crate::run::Run;
 use crate::score::{AnswerRecord, Estimate, Measurement, Outcome};
@@ -20,6 +21,10 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
 
 /// A rule or threshold other than the default is named in each row that depends on it.
 pub fn board_measurements(board: &Board, threshold: f64) -> Vec<Measurement> {
+    at_once(paced_measurements(board, threshold, &no_pause))
+}
+
+pub async fn paced_measurements(board: &Board, threshold: f64, pause: &impl AsyncFn()) -> Vec<Measurement> {
     let mut rows = Vec::new();
     let rule =
         if board.rule == LabelRule::default() { String::new() } else { format!(";labels={}", board.rule.slug()) };
@@ -39,7 +44,9 @@ pub fn board_measurements(board: &Board, threshold: f64) -> Vec<Measurement> {
                 Target::All => "all".to_owned(),
                 Target::Criterion(_) => format!("criterion={}", board.target_id(target)),
             };
+            pause().await;
             if let Some(precision) = scores.precision(target) {
+                pause().await;
                 let bare = |value: f64| Estimate::bare(value, precision.estimate.n);
                 add(method.slug(), &group, "average_precision", Some(precision.estimate));
                 add(method.slug(), &group, "average_precision_sd", precision.deviation.map(bare));
@@ -49,6 +56,7 @@ pub fn board_measurements(board: &Board, threshold: f64) -> Vec<Measurement> {
             add(method.slug(), &at_threshold, "false_safe_rate", scores.false_safe_rate(target, threshold));
             add(method.slug(), &at_threshold, "recall", scores.recall(target, threshold));
             for (other, others) in &earlier {
+                pause().await;
                 let condition = format!("{}_minus_{}", method.slug(), other.slug());
                 add(&condition, &group, "average_precision", scores.difference(others, target));
             }
@@ -56,6 +64,7 @@ pub fn board_measurements(board: &Board, threshold: f64) -> Vec<Measurement> {
                 add("chance", &group, "average_precision", chance.precision(target).map(|level| level.estimate));
             }
         }
+        pause().await;
         for (group, metric, estimate) in counts(entrant).into_iter().chain(check_rows(board, entrant)) {
             add(method.slug(), &group, metric, estimate);
         }

@@ -1,6 +1,7 @@
 //! The plain sentence that results open with, and what a reader must know beside it.
 
 use super::{Board, Entrant, Target};
+use crate::pace::{at_once, no_pause};
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::{Estimate, percent};
 use crate::text::{counted, grouped};
@@ -27,8 +28,14 @@ fn luck(frames: usize, chance: f64) -> f64 {
 }
 
 pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
+    at_once(paced_headline(board, entrant, &no_pause))
+}
+
+pub async fn paced_headline(board: &Board, entrant: &Entrant, pause: &impl AsyncFn()) -> Headline {
     let (scores, chance, name) = (board.scores(entrant), board.chance(), board.name(entrant));
-    let (Some(precision), Some(gain)) = (scores.precision(Target::All), scores.difference(&chance, Target::All)) else {
+    let precision = scores.precision(Target::All);
+    pause().await;
+    let (Some(precision), Some(gain)) = (precision, scores.difference(&chance, Target::All)) else {
         let why = if entrant.faults().is_empty() {
             "It needs frames where a criterion is achieved and frames where it is not."
         } else {
@@ -45,6 +52,7 @@ pub fn headline(board: &Board, entrant: &Entrant) -> Headline {
         counted(n, "frame"),
         counted(clusters, "video")
     );
+    pause().await;
     let rivals = board.entrants.iter().filter(|other| {
         other.judgements.run.id == entrant.judgements.run.id && !other.is_partial && !other.method.answers_checks()
     });

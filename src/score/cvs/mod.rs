@@ -10,9 +10,9 @@ pub mod ranking;
 mod scores;
 
 pub use board::{Board, Case, Entrant};
-pub use export::{answer_records, board_measurements, measurements};
+pub use export::{answer_records, board_measurements, measurements, paced_measurements};
 pub use judgement::{Judgement, Judgements};
-pub use scores::{Precision, Scores, Target};
+pub use scores::{Precision, Scores, Target, mean_precision};
 
 /// A criterion is called achieved when its score is above this.
 pub const THRESHOLD: f64 = 0.5;

@@ -76,6 +76,12 @@ fn mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> {
     (count > 0.0).then(|| sum / count)
 }
 
+/// The mean average precision from `Board::reweighed` of each criterion, as `Scores::value` gives it.
+pub fn mean_precision(by_criterion: &[Vec<Option<f64>>]) -> Option<f64> {
+    let of_repeat = |repeat: usize| mean(by_criterion.iter().filter_map(|values| *values.get(repeat)?).map(Some));
+    mean((0..by_criterion.iter().map(Vec::len).max()?).filter_map(of_repeat).map(Some))
+}
+
 impl Rankings {
     fn by_repeat(&self, times: impl Fn(usize) -> u32 + Copy) -> impl Iterator<Item = Option<f64>> {
         self.0.iter().map(move |criteria| mean(criteria.iter().map(|ranking| ranking.resampled(times))))

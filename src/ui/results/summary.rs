@@ -18,15 +18,19 @@ use crate::score::{Outcome, Tally};
 use crate::text::grouped;
 use crate::ui::app::Shared;
 use crate::ui::results::link::Filter;
-use crate::ui::widgets::{Table, afresh, bar_chart, count_cell, run_badges};
+use crate::ui::widgets::{Table, afresh, bar_chart, count_cell, later, run_badges};
 
 pub fn tab(board: &Shared<Board>) -> AnyView {
+    let section = |render: fn(&Shared<Board>) -> AnyView| {
+        let board = board.clone();
+        later(move || render(&board))
+    };
     view! {
         <div class="stack loose">
             <div class="two-up wide-first">{bar_chart(accuracy_chart(board))}{findings(board)}</div>
-            {paper_table(board.clone())}
-            {verdicts(board)}
-            {outcomes(board)}
+            {section(|board| paper_table(board.clone()))}
+            {section(|board| verdicts(board))}
+            {section(|board| outcomes(board))}
         </div>
     }
     .into_any()

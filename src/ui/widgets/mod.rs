@@ -6,6 +6,7 @@ mod cursor;
 mod frames;
 mod labels;
 mod runs;
+mod slow;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -21,6 +22,7 @@ pub use labels::{
 };
 use leptos::prelude::*;
 pub use runs::{run_actions, stat};
+pub use slow::{computed, later, scoring};
 
 /// Builds a view anew, with new elements and new state, each time `source` changes.
 /// `render` itself is not tracked. A plain closure would patch the old elements and keep their state.

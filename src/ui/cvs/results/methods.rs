@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::{Lens, criteria_head, entrant_cell};
+use crate::browser::pacer;
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
 use crate::export::cvs::figures::{colour_of, criterion_name};
 use crate::export::cvs::range_text;
@@ -13,17 +14,22 @@ use crate::score::interval::FEW_CLUSTERS;
 use crate::score::percent;
 use crate::text::{counted, grouped};
 use crate::ui::app::Shared;
-use crate::ui::widgets::{Segments, Table, Unit, afresh, bar_chart, estimate_cell};
+use crate::ui::widgets::{Segments, Table, Unit, afresh, bar_chart, estimate_cell, later};
 
 /// By entrant, then by target in the board's order.
 pub type Figures = Shared<Vec<Vec<Option<Precision>>>>;
 
-pub fn figures(board: &Board) -> Figures {
-    let of = |entrant: &Entrant| {
-        let scores = board.scores(entrant);
-        board.targets().map(|target| scores.precision(target)).collect()
-    };
-    Shared::new(board.entrants.iter().map(of).collect())
+pub async fn figures(board: Shared<Board>) -> Figures {
+    let (pause, mut figures) = (pacer(), Vec::new());
+    for entrant in &board.entrants {
+        let (scores, mut row) = (board.scores(entrant), Vec::new());
+        for target in board.targets() {
+            pause().await;
+            row.push(scores.precision(target));
+        }
+        figures.push(row);
+    }
+    Shared::new(figures)
 }
 
 pub fn tab(lens: Lens, figures: Figures) -> AnyView {
@@ -140,8 +146,9 @@ fn table(lens: Lens, figures: &Figures, title: &'static str, is_listed: fn(Metho
 
 fn differences(lens: Lens) -> AnyView {
     let (board, chosen) = (lens.board(), lens.chosen.get());
-    let own = board.scores(&board.entrants[chosen]);
-    let row = |(_, other): (usize, &Entrant)| {
+    let row = move |other: usize| {
+        let board = lens.board();
+        let (own, other) = (board.scores(&board.entrants[chosen]), &board.entrants[other]);
         let scores = board.scores(other);
         let estimates: Vec<_> = board.targets().map(|target| (target, own.difference(&scores, target))).collect();
         let verdict = match estimates.last().and_then(|(_, mean)| *mean).map(|mean| mean.trusted()) {
@@ -154,12 +161,13 @@ fn differences(lens: Lens) -> AnyView {
         let cells = estimates
             .into_iter()
             .map(|(target, estimate)| estimate_cell(estimate, Unit::Points, lens.frames(other, target).href()));
-        view! { <tr>{entrant_cell(&board, other)}{cells.collect_view()}<td>{verdict}</td></tr> }
+        view! { <tr>{entrant_cell(&board, other)}{cells.collect_view()}<td>{verdict}</td></tr> }.into_any()
     };
     // Rows differ from the chosen one in method or in model, never in both.
     let (method, run) = (board.entrants[chosen].method, &board.entrants[chosen].judgements.run.id);
     let is_rival = |(_, other): &(usize, &Entrant)| (other.method == method) != (other.judgements.run.id == *run);
-    let rows = board.entrants.iter().enumerate().filter(is_rival).map(row).collect_view();
+    let rows =
+        board.entrants.iter().enumerate().filter(is_rival).map(|(other, _)| later(move || row(other))).collect_view();
     let head = criteria_head(&board, "Minus", &["Mean", "On the mean"]);
     view! {
         <section class="stack tight">

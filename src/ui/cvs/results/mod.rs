@@ -19,7 +19,7 @@ use crate::score::cvs::{Board, Entrant, Judgements, THRESHOLD, Target};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::inspect::address;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Empty, afresh, badge, not_here, select};
+use crate::ui::widgets::{Empty, afresh, badge, computed, not_here, select};
 
 const FRAME_PARAMS: &[&str] = &["frame", "repeat", "flip"];
 
@@ -147,7 +147,9 @@ pub fn page() -> AnyView {
         Shared::new(bundle.get().iter().fold(board, |board, bundle| board.with_details(bundle)))
     });
     // The slowest figures are kept while the user visits frames and tabs.
-    let figures = Memo::new(move |_| methods::figures(&board.get()));
+    let latest =
+        computed(move || board.get(), async |board: Shared<Board>| (board.clone(), methods::figures(board).await));
+    let figures = Memo::new(move |_| latest.get().filter(|(of, _)| *of == board.get()).map(|(_, figures)| figures));
     let frame = app.param("frame");
     let is_frame = Memo::new(move |_| frame.read().is_some());
     Effect::new(move |was: Option<bool>| {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use leptos::prelude::*;
 
 use super::{Lens, checks, frames, method_select, methods, threshold, timeline, weights};
-use crate::browser::files;
+use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
 use crate::format;
 use crate::protocol::cvs::LabelRule;
 use crate::run::{Run, Work};
-use crate::score::cvs::headline::{Headline, cautions, headline};
+use crate::score::cvs::headline::{Headline, cautions, paced_headline};
 use crate::score::cvs::{self, Board, Entrant, THRESHOLD};
+use crate::ui::app::Shared;
 use crate::ui::cvs::NEW_RUN;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Tabs, afresh, badge, name_tab, run_badges, select};
+use crate::ui::widgets::{Tabs, afresh, badge, computed, name_tab, run_badges, scoring, select};
 
 const TABS: [(&str, &str); 6] = [
     ("methods", "Methods"),
@@ -27,7 +28,7 @@ const TABS: [(&str, &str); 6] = [
 /// What belongs to one tab, and is dropped on leaving it.
 const TAB_PARAMS: &[&str] = &["show", "check", "said", "video", "page", "of"];
 
-pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) -> AnyView {
+pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<Option<methods::Figures>>) -> AnyView {
     let (app, board, named) = (lens.app, lens.board(), lens.app.param("tab"));
     let tab = Memo::new(move |_| {
         named.get().filter(|name| TABS.iter().any(|(tab, _)| tab == name)).unwrap_or_else(|| TABS[0].0.to_owned())
@@ -36,8 +37,11 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) ->
     let stem = StoredValue::new(file_stem(&title));
     let runs = StoredValue::new(runs);
     let save_figures = move |_| {
-        let csv = rows::csv(&cvs::board_measurements(&lens.board(), lens.threshold.get()));
-        files::save(&format!("{}.csv", stem.get_value()), csv.as_bytes());
+        let (board, threshold, name) = (lens.board(), lens.threshold.get(), format!("{}.csv", stem.get_value()));
+        app.work("Resampling every figure", async move |_| {
+            files::save(&name, rows::csv(&cvs::paced_measurements(&board, threshold, &pacer()).await).as_bytes());
+            Ok(())
+        });
     };
     let save_answers = move |_| {
         let records: Vec<_> = runs.read_value().iter().flat_map(cvs::answer_records).collect();
@@ -48,9 +52,13 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) ->
             files::save(&format!("{}.run.json", file_stem(&run.name)), format::write_run(run).as_bytes())
         })
     };
-    let lead = move || {
-        let Headline { claim, evidence } = headline(&lens.board(), &lens.entrant());
-        view! { <div class="headline"><h1>{claim}</h1><p class="lede">{evidence}</p></div> }
+    let lead = move |_| {
+        let found = computed(
+            move || (lens.board(), lens.entrant()),
+            async |(board, entrant): (Shared<Board>, Entrant)| paced_headline(&board, &entrant, &pacer()).await,
+        );
+        let text = |Headline { claim, evidence }| view! { <h1>{claim}</h1><p class="lede">{evidence}</p> };
+        view! { <div class="headline">{move || found.get().map(text)}</div> }
     };
     let can_be_asked =
         |id: &String| app.library.read_untracked().bundle(id).is_some_and(|bundle| !bundle.cvs.is_empty());
@@ -63,7 +71,7 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) ->
         .collect_view();
     view! {
         <div class="row run-chips">{chips}{comparison(lens, &runs.read_value())}</div>
-        {lead}
+        {afresh(move || lens.chosen.get(), lead)}
         {notices(&board)}
         {controls(lens, tab)}
         <Tabs options=TABS.iter().map(|(tab, title)| (tab.to_string(), title.to_string())).collect() current=tab resets=TAB_PARAMS />
@@ -73,7 +81,7 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<methods::Figures>) ->
             "weights" => weights::tab(lens),
             "timeline" => timeline::tab(lens),
             "frames" => frames::tab(lens),
-            _ => methods::tab(lens, figures.get()),
+            _ => afresh(move || figures.get(), move |figures| figures.map_or_else(scoring, |figures| methods::tab(lens, figures))),
         })}
         <div class="row cvs-exports">
             <button on:click=save_figures>"Export CSV"</button>

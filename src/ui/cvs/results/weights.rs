@@ -6,7 +6,7 @@ use super::{Lens, needs_checks};
 use crate::browser::fresh_id;
 use crate::export::cvs::figures::criterion_name;
 use crate::protocol::cvs::{Check, Criterion, Rubric, Tuning, documents};
-use crate::score::cvs::Target;
+use crate::score::cvs::{Target, mean_precision};
 use crate::score::{percent, signed_points};
 use crate::ui::cvs::RUBRIC;
 use crate::ui::cvs::parts::{decimal, slider};
@@ -18,6 +18,27 @@ struct Bench {
     lens: Lens,
     used: StoredValue<Rubric>,
     draft: RwSignal<Rubric>,
+    /// For each of the board's criteria, so that a slider scores only its own anew.
+    precisions: StoredValue<Vec<Precisions>>,
+}
+
+/// One criterion's average precision in each repeat.
+struct Precisions {
+    before: Vec<Option<f64>>,
+    now: Memo<Vec<Option<f64>>>,
+}
+
+impl Precisions {
+    fn new(lens: Lens, at: usize, draft: RwSignal<Rubric>) -> Self {
+        let (board, entrant) = (lens.board(), lens.entrant());
+        let own = entrant.own_criterion(at);
+        let pick = move |rubric: &Rubric| rubric.criteria.get(own?).cloned();
+        let (used, drafted) = (pick(entrant.rubric()), Memo::new(move |_| pick(&draft.read())));
+        let score = move |criterion: Option<Criterion>| {
+            criterion.map(|criterion| board.reweighed(&entrant, at, &criterion)).unwrap_or_default()
+        };
+        Self { before: score(used), now: Memo::new(move |_| score(drafted.get())) }
+    }
 }
 
 impl Bench {
@@ -33,9 +54,11 @@ impl Bench {
 
     /// Average precision under the sliders, and its change from the run's own weights.
     fn figure(self, target: Option<Target>) -> AnyView {
-        let (board, entrant) = (self.lens.board(), self.lens.entrant());
-        let before = target.and_then(|target| board.rescored(&entrant, entrant.rubric()).value(target));
-        let now = Memo::new(move |_| board.rescored(&entrant, &self.draft.read()).value(target?));
+        let value = move |of: fn(&Precisions) -> Vec<Option<f64>>| {
+            let criteria = self.lens.board().criteria_of(target?);
+            mean_precision(&self.precisions.read_value()[criteria].iter().map(of).collect::<Vec<_>>())
+        };
+        let (before, now) = (value(|found| found.before.clone()), Memo::new(move |_| value(|found| found.now.get())));
         let change = move || {
             now.get()
                 .zip(before)
@@ -59,7 +82,9 @@ pub fn tab(lens: Lens) -> AnyView {
         rubric.checks_mut().zip(weights).for_each(|(check, weight)| check.weight = weight);
         if fits && rubric.check().is_ok() { rubric } else { used.get_value() }
     };
-    let bench = Bench { lens, used, draft: RwSignal::new(in_url()) };
+    let draft = RwSignal::new(in_url());
+    let precisions = (0..lens.board().criteria.len()).map(|at| Precisions::new(lens, at, draft)).collect();
+    let bench = Bench { lens, used, draft, precisions: StoredValue::new(precisions) };
     Effect::new(move || bench.draft.set(in_url()));
     let save = move |_| {
         let (mut rubric, judgements) = (bench.draft.get(), lens.entrant().judgements);

@@ -1,0 +1,48 @@
+//! Views of figures that take a while to compute. The page stays alive meanwhile.
+
+use futures::future::{AbortHandle, Abortable};
+use leptos::prelude::*;
+use leptos::task::spawn_local;
+
+use super::afresh;
+use crate::browser::breathe;
+
+/// What `work` makes of the latest `source`. Until it is ready the last result stands, so use this inside an
+/// `afresh` of whatever would make that result wrong.
+pub fn computed<S: 'static, T: Clone + Send + Sync + 'static>(
+    source: impl Fn() -> S + 'static,
+    work: impl AsyncFn(S) -> T + Clone + 'static,
+) -> ReadSignal<Option<T>> {
+    /// Stops the work when newer work replaces it, or the view goes.
+    struct Running(AbortHandle);
+    impl Drop for Running {
+        fn drop(&mut self) {
+            self.0.abort();
+        }
+    }
+
+    let (result, set) = signal(None);
+    Effect::new(move |_: Option<Running>| {
+        let (input, work, (handle, registration)) = (source(), work.clone(), AbortHandle::new_pair());
+        let compute = async move {
+            breathe().await;
+            let value = work(input).await;
+            breathe().await;
+            set.try_set(Some(value));
+        };
+        spawn_local(async move { _ = Abortable::new(compute, registration).await });
+        Running(handle)
+    });
+    result
+}
+
+/// Builds a view in a turn of its own.
+pub fn later(render: impl Fn() -> AnyView + Clone + Send + Sync + 'static) -> AnyView {
+    let turn = computed(|| (), async |()| ());
+    afresh(move || turn.get(), move |turn| turn.map(|()| render()))
+}
+
+/// Stands in for a report while it is computed.
+pub fn scoring() -> AnyView {
+    view! { <progress class="page-loading" aria-label="Scoring"></progress> }.into_any()
+}
