@@ -8,7 +8,7 @@ import { test as base, expect } from "@playwright/test";
 
 export { expect };
 export const ROOT = resolve(import.meta.dirname, "../../..");
-const DATA = process.env.TROCAR_DATA ?? resolve(ROOT, "../shared/data");
+export const DATA = process.env.TROCAR_DATA ?? resolve(ROOT, "../shared/data");
 const SUB_PATH = "/some/sub-path/";
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
 

@@ -1,0 +1,21 @@
+// Runs the benchmarks one after another, and prints each figure beside its target as a Markdown table.
+import { archive } from "./archive.js";
+import { firstScreen } from "./first-screen.js";
+import { interaction } from "./interaction.js";
+import { memory } from "./memory.js";
+import { scoring } from "./scoring.js";
+import { throughput } from "./throughput.js";
+
+const BENCHMARKS = { "first-screen": firstScreen, throughput, scoring, interaction, archive, memory };
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.filter((name) => !(name in BENCHMARKS));
+if (unknown.length > 0) throw new Error(`No benchmark is called ${unknown.join(" or ")}. There are: ${Object.keys(BENCHMARKS).join(", ")}.`);
+
+console.log("| Work | Target | Measured | Met |\n|---|---|---|---|");
+for (const name of names) {
+  await BENCHMARKS[name]((work, target, measured, isMet) => {
+    console.log(`| ${work} | ${target} | ${measured} | ${isMet ? "yes" : "**no**"} |`);
+    if (!isMet) process.exitCode = 1;
+  });
+}

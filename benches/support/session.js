@@ -1,0 +1,138 @@
+// A Chromium with an empty profile. Playwright can leave it during a measurement, since it copies every request body.
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../../tests/browser/support/browser.js";
+import { ROOT, serveSite } from "../../tests/browser/support/fixtures.js";
+
+export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+export const megabytes = (bytes, decimals = 0) => `${(bytes / 1e6).toFixed(decimals)} MB`;
+
+/** Runs one of the peers' scripts, and returns what it prints. */
+export async function peer(script, ...args) {
+  return (await promisify(execFile)(process.env.TROCAR_PYTHON, [join(ROOT, "benches/peers", script), ...args])).stdout;
+}
+
+/** Calls `use` with a session on the home page, and clears everything away afterwards. */
+export async function withSession(use) {
+  const session = new Session();
+  try {
+    await session.start();
+    return await use(session);
+  } catch (error) {
+    console.error(await session.page?.locator("body").innerText().catch(() => ""));
+    throw error;
+  } finally {
+    await session.end();
+  }
+}
+
+class Session {
+  folder = mkdtempSync(join(tmpdir(), "trocar-bench-"));
+
+  async start() {
+    this.site = await serveSite();
+    const { executablePath, args } = launchOptions();
+    const own = ["--headless", "--remote-debugging-port=0", "--window-size=1440,900", "--ignore-certificate-errors", "--enable-unsafe-swiftshader"];
+    const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
+    const all = [...args, ...own, ...asRoot, `--user-data-dir=${join(this.folder, "profile")}`, "about:blank"];
+    this.process = spawn(executablePath, all, { detached: true, stdio: ["ignore", "ignore", "pipe"] });
+    this.address = await new Promise((resolve) => this.process.stderr.on("data", (text) => /ws:\S+/.test(text) && resolve(/ws:\S+/.exec(text)[0])));
+    await this.attach();
+    await this.page.goto(this.site.url);
+    await this.page.getByRole("link", { name: "Trocar home" }).waitFor();
+    await this.page.getByText("Saved for use without a network.").waitFor();
+    await this.page.evaluate(() => {
+      window.longTasks = [];
+      new PerformanceObserver((list) => window.longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
+    });
+    await pause(1500);
+  }
+
+  async attach() {
+    this.browser = await chromium.connectOverCDP(this.address, { isLocal: true });
+    this.page = this.browser.contexts()[0].pages()[0];
+    this.page.setDefaultTimeout(180_000);
+  }
+
+  /** Runs `work` while Playwright is not connected. */
+  async unwatched(work) {
+    await this.browser.close();
+    const result = await work();
+    await this.attach();
+    return result;
+  }
+
+  /** Hands the page files. Resolves to the milliseconds until `selector` matches and the frame is painted. */
+  async open(paths, selector) {
+    const input = this.page.locator("input[type=file]:not([webkitdirectory])").first();
+    await input.waitFor({ state: "attached" });
+    await this.startClock("change", selector);
+    await input.setInputFiles(paths);
+    return this.page.evaluate(() => window.clock);
+  }
+
+  /** Makes `window.clock` the time from the next such event until an element matches, with this text if any is given. */
+  startClock(event, selector, text = "") {
+    return this.page.evaluate(([event, selector, text]) => {
+      window.clock = new Promise((resolve) => {
+        const watch = ({ timeStamp }) => {
+          const observer = new MutationObserver(() => {
+            if (![...document.querySelectorAll(selector)].some((element) => element.textContent.includes(text))) return;
+            observer.disconnect();
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - timeStamp)));
+          });
+          observer.observe(document.body, { subtree: true, childList: true, characterData: true, attributes: true });
+        };
+        addEventListener(event, watch, { capture: true, once: true });
+      });
+    }, [event, selector, text]);
+  }
+
+  /** The longest main-thread task since the last call. Chromium reports only those of 50 ms or more. */
+  async longestTask() {
+    await pause(200);
+    return this.page.evaluate(() => Math.max(0, ...window.longTasks.splice(0)));
+  }
+
+  /** The anonymous and shared memory of all the browser's processes, in bytes. */
+  memory() {
+    const read = (path) => {
+      try {
+        return readFileSync(path, "utf8");
+      } catch {
+        return "";
+      }
+    };
+    const statuses = readdirSync("/proc").filter((name) => /^\d+$/.test(name)).map((pid) => read(`/proc/${pid}/status`));
+    const own = statuses.filter((status) => status.includes(`\nNSpgid:\t${this.process.pid}\n`));
+    return own.flatMap((status) => [...status.matchAll(/Rss(?:Anon|Shmem):\s+(\d+)/g)]).reduce((sum, [, size]) => sum + 1024 * size, 0);
+  }
+
+  /** Runs `work`, and returns its result with the memory that it added, sampled five times a second. */
+  async sampled(work) {
+    const [before, samples] = [this.memory(), []];
+    const sample = () => samples.push(this.memory() - before);
+    const timer = setInterval(sample, 200);
+    const result = await work().finally(() => clearInterval(timer));
+    sample();
+    return { result, samples, peak: Math.max(...samples) };
+  }
+
+  async end() {
+    await this.browser?.close();
+    this.site?.close();
+    if (this.process) await Promise.all([once(this.process, "exit"), process.kill(-this.process.pid, "SIGKILL")]);
+    rmSync(this.folder, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+/** Reports the longest task of some work against the one target that they all share. */
+export function reportTask(report, work, longest) {
+  report(`Longest main-thread task: ${work}`, "100 ms", longest ? `${longest} ms` : "under 50 ms", longest <= 100);
+}
