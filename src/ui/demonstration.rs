@@ -47,7 +47,6 @@ impl App {
         let (ids, _) = worker::send(&errand, Array::new(), task).await?;
         self.reload().await;
         self.announce();
-        task.stage("Scoring").await;
         self.go(Route::to("results").with_list("runs", &ids));
         Ok(())
     }

@@ -148,7 +148,7 @@ impl Sheet {
             .count()
     }
 
-    pub(crate) fn credited_share(&self) -> f64 {
+    fn credited_share(&self) -> f64 {
         let credits: Vec<bool> =
             self.lines.iter().flat_map(|line| Condition::ALL.map(|side| line.credit(side))).flatten().collect();
         credits.iter().filter(|&&credit| credit).count() as f64 / credits.len().max(1) as f64
@@ -157,8 +157,17 @@ impl Sheet {
     /// The rule that a report opens with: the judge where there is one, lenient matching for
     /// free-form replies, and otherwise the paper's exact match.
     pub fn leading_rule(run: &Arc<Run>) -> Rule {
-        let share = |rule: Rule| Self::new(run, rule, &Scope::default()).credited_share();
-        if run.is_judged() { Rule::Judge } else { Self::leading_matcher(share(Rule::Exact), share(Rule::Lenient)) }
+        at_once(Self::paced_leading_rule(run, &no_pause)).0
+    }
+
+    /// Also gives the sheets that it had to mark.
+    pub(crate) async fn paced_leading_rule(run: &Arc<Run>, pause: &impl AsyncFn()) -> (Rule, Vec<Self>) {
+        if run.is_judged() {
+            return (Rule::Judge, Vec::new());
+        }
+        let exact = Self::paced(run, Rule::Exact, &Scope::default(), pause).await;
+        let lenient = Self::paced(run, Rule::Lenient, &Scope::default(), pause).await;
+        (Self::leading_matcher(exact.credited_share(), lenient.credited_share()), vec![exact, lenient])
     }
 
     /// The rule for a run with no judge, from the shares of its answers that each rule credits.

@@ -22,11 +22,12 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::app::{App, Shared, use_app};
-use super::results::{self, scored::beside};
+use super::results::{self, marking::beside};
 use super::route::Route;
 use super::widgets::{afresh, not_here};
 use crate::browser::{breathe, now};
 use crate::inspect::{Index, ItemId, Listing, Marking, Note, Notes, Order, Query, STARRED, Source};
+use crate::pace::{at_once, no_pause};
 use crate::run::Run;
 use crate::run::baselines::BESIDE_SUFFIX;
 
@@ -180,7 +181,10 @@ fn sources(app: App) -> Memo<Vec<Source>> {
         let owner =
             sources.iter().find(|it| named.as_ref().and_then(|id| id.strip_suffix(BESIDE_SUFFIX)) == Some(&it.run.id));
         let baseline = owner.and_then(|Source { run, bundle }| {
-            Some(Source { run: beside(run, bundle.clone().map(Shared).as_ref())?.0, bundle: bundle.clone() })
+            Some(Source {
+                run: at_once(beside(run, bundle.clone().map(Shared).as_ref(), &no_pause))?.0,
+                bundle: bundle.clone(),
+            })
         });
         sources.extend(baseline);
         sources

@@ -4,6 +4,7 @@ mod compare;
 mod differences;
 mod figures;
 mod link;
+pub mod marking;
 mod mistakes;
 mod notices;
 pub mod scored;
@@ -17,12 +18,12 @@ use leptos::prelude::*;
 use super::app::{App, Shared, use_app};
 use super::route::Route;
 use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, run_badges, select};
-use crate::browser::files;
+use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
 use crate::run::{Plan, Run};
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{self, Rule};
-use scored::{Board, use_board};
+use scored::Board;
 
 const TABS: [(&str, &str); 5] = [
     ("summary", "Summary"),
@@ -52,12 +53,9 @@ pub fn route_for<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Route {
 
 pub fn page() -> AnyView {
     let app = use_app();
-    let (runs, board) = (app.runs_in("runs"), use_board(app));
+    let runs = app.runs_in("runs");
     let tab = Memo::new(move |_| app.route.with(|route| route.get("tab").unwrap_or("summary").to_owned()));
-    let report = move |runs: Vec<Shared<Run>>| {
-        if runs.iter().all(|run| run.paired().is_none()) {
-            return not_here("run");
-        }
+    let report = move |runs: &[Shared<Run>], board: Memo<Shared<Board>>| {
         let is_judged = runs.iter().any(|run| run.is_judged());
         let rules: Vec<_> = Rule::ALL
             .into_iter()
@@ -78,7 +76,7 @@ pub fn page() -> AnyView {
         let rule = Signal::derive(move || board.get().rule.slug().to_owned());
         let judge = runs.first().map(|run| Route::to("judge").with("run", &run.id).href());
         view! {
-            {run_chips(app, &runs)}
+            {run_chips(app, runs)}
             {afresh(move || board.get(), |board| headline(&board))}
             <div class="row spread toolbar">
                 <Segments label="How replies are marked" param="rule" options=rules current=rule />
@@ -94,7 +92,13 @@ pub fn page() -> AnyView {
         }
         .into_any()
     };
-    afresh(move || runs.get(), report)
+    afresh(
+        move || runs.get(),
+        move |runs| match runs.iter().any(|run| run.paired().is_some()) {
+            true => marking::with_board(app, runs.clone(), move |board| report(&runs, board)),
+            false => not_here("run"),
+        },
+    )
 }
 
 fn headline(board: &Board) -> Option<AnyView> {
@@ -133,11 +137,10 @@ pub fn run_chips(app: App, runs: &[Shared<Run>]) -> AnyView {
 }
 
 fn export_csv(app: App, board: Shared<Board>) {
-    app.work("Exporting", async move |task| {
+    app.work("Resampling every figure", async move |_| {
         let mut measurements = Vec::new();
         for scored in &board.runs {
-            task.stage(&format!("Resampling every figure of {}", scored.name())).await;
-            measurements.extend(paired::measurements(&scored.sheet.run, &scored.scope));
+            measurements.extend(paired::paced_measurements(&scored.sheet.run, &scored.scope, &pacer()).await);
         }
         let name = if let [only] = &board.runs[..] { only.name() } else { "trocar results" };
         files::save(&format!("{}.csv", file_stem(name)), rows::csv(&measurements).as_bytes());

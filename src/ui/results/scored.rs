@@ -1,27 +1,15 @@
-//! The runs that a URL names, marked under its rule and exclusions. The report and the list of answers
-//! both read this, so a figure and the answers behind it cannot differ.
+//! A report's runs as they were marked, and the addresses of the answers behind their figures.
 
-use std::cell::RefCell;
-use std::collections::{HashMap, HashSet};
-use std::sync::{Arc, Weak};
+use std::collections::HashSet;
 
-use leptos::prelude::*;
-
-use crate::audit::Check;
-use crate::bundle::Bundle;
 use crate::model::Responder;
 use crate::model::baseline::BaselineKind;
 use crate::protocol::paired::{Condition, PairKey};
-use crate::run::baselines::{BESIDE_SUFFIX, Fitted, wording_beside};
-use crate::run::{Plan, Run};
-use crate::score::paired::compare::uncommon;
-use crate::score::paired::findings::flagged;
+use crate::run::baselines::{BESIDE_SUFFIX, Fitted};
 use crate::score::paired::headline::Headline;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
 use crate::score::significance::Pattern;
 use crate::text::counted;
-use crate::ui::app::{App, Shared};
-use crate::ui::inspect::address;
 use crate::ui::results::link::Filter;
 use crate::ui::route::Route;
 
@@ -42,53 +30,10 @@ pub struct Scored {
     pub wording: Option<Box<Scored>>,
     /// Set when this is itself such a baseline.
     pub fitted: Option<Fitted>,
-    answers: Route,
-}
-
-pub fn use_board(app: App) -> Memo<Shared<Board>> {
-    let runs = app.runs_in("runs");
-    let bundles = Memo::new(move |_| {
-        app.library.with(|library| {
-            runs.get().iter().map(|run| library.bundle_of(run).cloned().map(Shared)).collect::<Vec<_>>()
-        })
-    });
-    let route = Memo::new(move |_| app.route.with(|route| route.carry(address::PAGE, &SCOPE_PARAMS)));
-    let leading = Memo::new(move |_| {
-        Sheet::shared_rule(&runs.get().iter().map(|run| Sheet::leading_rule(&run.0)).collect::<Vec<_>>())
-    });
-    Memo::new(move |_| {
-        let route = route.get();
-        let rule = route.get("rule").and_then(Rule::from_slug).unwrap_or_else(|| leading.get());
-        Shared::new(Board::new(&runs.get(), &bundles.get(), rule, route))
-    })
+    pub(super) answers: Route,
 }
 
 impl Board {
-    fn new(runs: &[Shared<Run>], bundles: &[Option<Shared<Bundle>>], rule: Rule, route: Route) -> Self {
-        let checks: Vec<Check> = route.list("without").iter().filter_map(|slug| Check::from_slug(slug)).collect();
-        let uncommon = if runs.len() > 1 { uncommon(runs.iter().map(|run| &**run)) } else { HashSet::new() };
-        let board_rule = rule;
-        let score = |(run, bundle): (&Shared<Run>, &Option<Shared<Bundle>>)| {
-            let plan = run.paired()?;
-            let mut left_out: HashSet<_> =
-                bundle.iter().flat_map(|bundle| flagged(bundle, plan, &checks).into_values().flatten()).collect();
-            left_out.extend(uncommon.iter().filter(|_| route.has("common")));
-            let scope = Scope { left_out, ignores_overrides: route.has("unruled") };
-            let scored = |run: &Arc<Run>, rule: Rule| Scored {
-                sheet: Sheet::new(run, rule, &scope),
-                scope: scope.clone(),
-                wording: None,
-                fitted: None,
-                answers: route.clone().with("run", &run.id).with("rule", board_rule.slug()),
-            };
-            // A baseline answers with the labels themselves, so it needs no matcher or judge.
-            let wording = beside(run, bundle.as_ref())
-                .map(|(beside, fitted)| Box::new(Scored { fitted: Some(fitted), ..scored(&beside, Rule::Exact) }));
-            Some(Scored { wording, ..scored(&run.0, rule) })
-        };
-        Self { rule, runs: runs.iter().zip(bundles).filter_map(score).collect(), is_uneven: !uncommon.is_empty() }
-    }
-
     /// The runs, each followed by its wording baseline unless a later run shares it or it is listed itself.
     pub fn with_baselines(&self) -> Vec<&Scored> {
         let mut listed = Vec::new();
@@ -209,26 +154,4 @@ impl Scored {
             _ => (self.link(&Filter::default()), "See the answers"),
         }
     }
-}
-
-/// Fitting takes a moment, and the answer changes only with the plan or the bundle.
-pub fn beside(run: &Run, bundle: Option<&Shared<Bundle>>) -> Option<(Arc<Run>, Fitted)> {
-    type Kept = (Weak<Plan>, Weak<Bundle>, Option<(Arc<Run>, Fitted)>);
-    const MOST_KEPT: usize = 8;
-    thread_local! {
-        static KEPT: RefCell<HashMap<String, Kept>> = RefCell::default();
-    }
-    let (plan, fitted_on) =
-        (Arc::downgrade(&run.plan), bundle.map(|bundle| Arc::downgrade(&bundle.0)).unwrap_or_default());
-    KEPT.with_borrow_mut(|kept| {
-        if !kept.get(&run.id).is_some_and(|known| known.0.ptr_eq(&plan) && known.1.ptr_eq(&fitted_on)) {
-            if kept.len() >= MOST_KEPT {
-                kept.clear();
-            }
-            let found =
-                wording_beside(run, bundle.map(|bundle| &**bundle)).map(|(beside, fitted)| (Arc::new(beside), fitted));
-            kept.insert(run.id.clone(), (plan, fitted_on, found));
-        }
-        kept[&run.id].2.clone()
-    })
 }

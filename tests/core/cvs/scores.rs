@@ -58,6 +58,10 @@ fn the_made_runs_give_scikit_learns_figures() {
         let board = Board::new(Judgements::read(run).as_slice(), rule);
         assert_eq!(board.entrants[0].method, Method::SumOfChecks);
         assert!((board.scores(&board.entrants[0]).value(Target::All).unwrap() - value).abs() < 1e-9);
+        let entrant = &board.entrants[0];
+        let by_criterion: Vec<_> =
+            (0..3).map(|at| board.reweighed(entrant, at, &entrant.rubric().criteria[at])).collect();
+        assert!((trocar::score::cvs::mean_precision(&by_criterion).unwrap() - value).abs() < 1e-9);
     }
     let board = board(run);
     // `pred` is noise in these files. It beats a constant score by the little that any random ranking does.

@@ -1,0 +1,114 @@
+//! Marks a report's runs under the rule and exclusions that the URL names, in turns so that the page stays alive.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Weak};
+
+use leptos::prelude::*;
+
+use super::scored::{Board, SCOPE_PARAMS, Scored};
+use crate::audit::Check;
+use crate::browser::pacer;
+use crate::bundle::Bundle;
+use crate::run::baselines::{Fitted, paced_wording_beside};
+use crate::run::{Plan, Run};
+use crate::score::paired::compare::uncommon;
+use crate::score::paired::findings::flagged;
+use crate::score::paired::{Rule, Scope, Sheet};
+use crate::ui::app::{App, Shared};
+use crate::ui::inspect::address;
+use crate::ui::route::Route;
+use crate::ui::widgets::{afresh, computed, scoring};
+
+/// Shows `render` once the runs are marked. Its board then follows the URL.
+pub fn with_board(
+    app: App,
+    runs: Vec<Shared<Run>>,
+    render: impl Fn(Memo<Shared<Board>>) -> AnyView + Clone + Send + Sync + 'static,
+) -> AnyView {
+    let sources = Memo::new(move |_| {
+        let with_bundle = |run: &Shared<Run>| (run.clone(), app.library.read().bundle_of(run).cloned().map(Shared));
+        runs.iter().filter(|run| run.paired().is_some()).map(with_bundle).collect::<Vec<_>>()
+    });
+    let route = Memo::new(move |_| app.route.with(|route| route.carry(address::PAGE, &SCOPE_PARAMS)));
+    let latest = computed(move || (sources.get(), route.get()), mark);
+    let is_marked = Memo::new(move |_| latest.read().is_some());
+    afresh(
+        move || is_marked.get(),
+        move |_| {
+            latest.get().map_or_else(scoring, |first| render(Memo::new(move |_| latest.get().unwrap_or(first.clone()))))
+        },
+    )
+}
+
+type Source = (Shared<Run>, Option<Shared<Bundle>>);
+
+async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
+    let (pause, mut whole_sheets) = (pacer(), Vec::new());
+    let rule = match route.get("rule").and_then(Rule::from_slug) {
+        Some(rule) => rule,
+        None => {
+            let mut leading = Vec::new();
+            for (run, _) in &sources {
+                let (rule, sheets) = Sheet::paced_leading_rule(&run.0, &pause).await;
+                leading.push(rule);
+                whole_sheets.extend(sheets);
+            }
+            Sheet::shared_rule(&leading)
+        }
+    };
+    let checks: Vec<Check> = route.list("without").iter().filter_map(|slug| Check::from_slug(slug)).collect();
+    let uncommon = if sources.len() > 1 { uncommon(sources.iter().map(|(run, _)| &**run)) } else { HashSet::new() };
+    let mut runs = Vec::new();
+    for (run, bundle) in &sources {
+        pause().await;
+        let found = bundle.as_ref().zip(run.paired()).map(|(bundle, plan)| flagged(bundle, plan, &checks));
+        let mut left_out: HashSet<_> = found.unwrap_or_default().into_values().flatten().collect();
+        left_out.extend(uncommon.iter().filter(|_| route.has("common")));
+        let scope = Scope { left_out, ignores_overrides: route.has("unruled") };
+        let scored = |sheet: Sheet| Scored {
+            answers: route.clone().with("run", &sheet.run.id).with("rule", rule.slug()),
+            sheet,
+            scope: scope.clone(),
+            wording: None,
+            fitted: None,
+        };
+        let mut wording = None;
+        if let Some((beside, fitted)) = beside(run, bundle.as_ref(), &pause).await {
+            // A baseline answers with the labels themselves, so it needs no matcher or judge.
+            let sheet = Sheet::paced(&beside, Rule::Exact, &scope, &pause).await;
+            wording = Some(Box::new(Scored { fitted: Some(fitted), ..scored(sheet) }));
+        }
+        let is_wanted = |sheet: &Sheet| sheet.run.id == run.id && sheet.rule == rule && scope == Scope::default();
+        let sheet = match whole_sheets.iter().position(is_wanted) {
+            Some(at) => whole_sheets.swap_remove(at),
+            None => Sheet::paced(&run.0, rule, &scope, &pause).await,
+        };
+        runs.push(Scored { wording, ..scored(sheet) });
+    }
+    Shared::new(Board { rule, runs, is_uneven: !uncommon.is_empty() })
+}
+
+/// The wording baseline beside a run. Fitting takes a moment, and the answer changes only with the plan or the bundle.
+pub async fn beside(run: &Run, bundle: Option<&Shared<Bundle>>, pause: &impl AsyncFn()) -> Option<(Arc<Run>, Fitted)> {
+    type Kept = (Weak<Plan>, Weak<Bundle>, Option<(Arc<Run>, Fitted)>);
+    const MOST_KEPT: usize = 8;
+    thread_local! {
+        static KEPT: RefCell<HashMap<String, Kept>> = RefCell::default();
+    }
+    let (plan, fitted_on) =
+        (Arc::downgrade(&run.plan), bundle.map(|bundle| Arc::downgrade(&bundle.0)).unwrap_or_default());
+    let known = KEPT.with_borrow(|kept| kept.get(&run.id).cloned());
+    if let Some((.., found)) = known.filter(|known| known.0.ptr_eq(&plan) && known.1.ptr_eq(&fitted_on)) {
+        return found;
+    }
+    let found = paced_wording_beside(run, bundle.map(|bundle| &**bundle), pause).await;
+    let found = found.map(|(beside, fitted)| (Arc::new(beside), fitted));
+    KEPT.with_borrow_mut(|kept| {
+        if kept.len() >= MOST_KEPT {
+            kept.clear();
+        }
+        kept.insert(run.id.clone(), (plan, fitted_on, found.clone()));
+    });
+    found
+}
