@@ -49,8 +49,8 @@ export async function prepareRun(session, files, server, atOnce) {
   await page.getByRole("checkbox", { name: /^Text-only/ }).uncheck();
   await chooseEndpoint(page, server.address);
   await page.getByText("More settings").click();
-  await page.getByLabel("Calls at a time").fill(String(atOnce));
-  await page.getByLabel("Calls at a time").blur();
+  await page.getByLabel("Calls at once").fill(String(atOnce));
+  await page.getByLabel("Calls at once").blur();
   await pause(1000);
 }
 

@@ -1,4 +1,4 @@
-//! The first screen: three ways in, and the library.
+//! The first screen: the ways in, and the library.
 
 use std::sync::Arc;
 
@@ -40,7 +40,7 @@ pub fn page() -> AnyView {
                 </figcaption>
             </figure>
         </section>
-        <div class="cards three">
+        <div class="cards ways">
             <section class="card listing dropzone">
                 <h2>"Score your files"</h2>
                 <p>"Drop predictions, benchmarks, frames, folders or zips anywhere on this page, in any order. Any " <a href="#/mapping">"table"</a> " will do."</p>
@@ -55,6 +55,11 @@ pub fn page() -> AnyView {
                 <h2>"Test yourself"</h2>
                 <p>"Name the structure, find it and judge the critical view, then see your score beside the models'."</p>
                 <div class="row"><a class="button" href="#/practice">"Start practising"</a></div>
+            </section>
+            <section class="card listing">
+                <h2>"Give a talk"</h2>
+                <p>"Turn a run into a full-screen story, or a game for your booth. Both work without a network."</p>
+                <div class="row"><a class="button" href="#/present">"Present a run"</a></div>
             </section>
         </div>
         {afresh(move || app.library.get(), move |library| shelves(app, &library))}

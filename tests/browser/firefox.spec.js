@@ -28,14 +28,13 @@ test("in Firefox, files lead through a run and its report to the frame behind a 
     const [page, errors] = [await browser.newPage(), []];
     page.on("pageerror", (error) => errors.push(error.message));
     page.setDefaultTimeout(60_000);
-    const named = (name) => page.locator(`::-p-aria(${name})`);
     const shows = (text) => expect.poll(() => page.evaluate(() => document.body.innerText)).toContain(text);
     await page.setViewport({ width: 1440, height: 900 });
     await page.goto(site.url);
     await (await page.waitForSelector("input[type=file]:not([webkitdirectory])")).uploadFile(...paths);
 
     await page.locator("a::-p-text(Ask a model)").click();
-    await named("Address of an OpenAI-compatible server").fill(server.address);
+    await page.locator("input[type=url]").fill(server.address);
     await page.locator("input[list]").fill("scripted");
     await page.locator("button::-p-text(Start the run)").click();
     await shows("Finished");
