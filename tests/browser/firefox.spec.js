@@ -34,7 +34,7 @@ test("in Firefox, files lead through a run and its report to the frame behind a 
     await (await page.waitForSelector("input[type=file]:not([webkitdirectory])")).uploadFile(...paths);
 
     await page.locator("a::-p-text(Ask a model)").click();
-    await page.locator("input[type=url]").fill(server.address);
+    await page.locator("input[inputmode=url]").fill(server.address);
     await page.locator("input[list]").fill("scripted");
     await page.locator("button::-p-text(Start the run)").click();
     await shows("Finished");
