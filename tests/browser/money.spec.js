@@ -1,8 +1,8 @@
 // What a run will cost, what it has cost, and the cap. The server bills 500 tokens in and 2 out for every call.
-import { expect, go, test } from "./support/fixtures.js";
+import { expect, go, pick, test } from "./support/fixtures.js";
 import { button, figure, gatedServer, link, manyPairs, setUpRun, status } from "./support/long-runs.js";
-import { modelServer } from "./support/model-server.js";
-import { fromWording } from "./support/scenes.js";
+import { chooseEndpoint, modelServer } from "./support/model-server.js";
+import { file, fromWording, smallBundle } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
 
 test("an estimate, a price, a pilot, and a cap that holds across a reload", async ({ page }) => {
@@ -70,6 +70,53 @@ test("an estimate, a price, a pilot, and a cap that holds across a reload", asyn
   await checkScreen(page, "prices");
   await link(page, "Storage").click();
   await expect(page.getByRole("row", { name: /^scripted/ })).toContainText("$0.82");
+});
+
+test("models that start together share one cap, and a judge has an estimate, a pilot and a cap too", async ({ page }) => {
+  const [manifest, ...images] = smallBundle();
+  const content = JSON.parse(manifest.buffer);
+  const frames = Object.entries(content.bundle.frames);
+  frames.forEach(([, frame], at) => (frame.votes = { C1: { raters: [at % 2 === 0] } }));
+  content.bundle.cvs = frames.map(([name]) => ({ id: name, set: "test", frame: name }));
+  const server = await modelServer((call) => (call.system ? '{"score": 5, "scores": {"C1": 0.5, "C2": 0.5, "C3": 0.5}}' : call.id));
+  await pick(page, file("trocar.json", JSON.stringify(content)), ...images);
+  await go(page, "cvs-new?bundle=small&methods=direct");
+  await page.getByText("More settings").click();
+  await page.getByLabel("Token cap").fill("20");
+  await chooseEndpoint(page, server.address, "gpt-6.2-sol");
+  await button(page, "Add another model").click();
+  await chooseEndpoint(page, server.address, "claude-sonnet-5-5");
+  const estimate = page.getByRole("region", { name: "Estimate" });
+  await expect(figure(estimate, "Requests")).toHaveText("32");
+  await page.getByLabel("Spending cap").fill("0.025");
+  await checkScreen(page, "cvs-estimate");
+  await button(page, "Start the run").click();
+  await expect(status(page)).toHaveText(["Finished", "Paused"]);
+  await expect(page.locator(".job").last()).toContainText(/shared by 2 runs.*The spending cap is reached/);
+  await expect(page.locator(".live-scores").first()).toContainText(/Mean average precision.*Direct.*50\.0%/);
+  // Both cost 500 × $2 + 2 × $10 per million, so 24 calls fit under the cap.
+  expect(server.calls.length).toBeGreaterThan(16);
+  expect(server.calls.length).toBeLessThanOrEqual(24);
+
+  await go(page, "new-run");
+  await button(page, "Start the run").click();
+  await link(page, "See the results").click();
+  await link(page, "Judge replies").click();
+  await expect(figure(estimate, "Requests")).toHaveText("34");
+  const before = server.calls.length;
+  await button(page, "Pilot ten items").click();
+  await expect(estimate).toContainText("Corrected by what 22 real requests");
+  await expect(figure(estimate, "Cost")).toContainText("$0.012");
+  await page.getByLabel("Spending cap").fill("0.01");
+  await button(page, "Start judging").click();
+  await expect(page.locator(".job")).toContainText(/Accuracy by the judge, so far.*The spending cap is reached/);
+  expect(server.calls.length - before - 22).toBeLessThanOrEqual(9);
+  await checkScreen(page, "judge-capped");
+  await page.locator(".job").getByLabel("Spending cap").fill("");
+  await button(page, "Resume").click();
+  await expect(status(page)).toHaveText("Finished");
+  expect(server.calls.length - before).toBe(34);
+  server.close();
 });
 
 test("blocks, refusals, cut replies and errors are told apart, pause the run, and alone are retried", async ({ page }) => {
