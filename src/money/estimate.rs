@@ -130,6 +130,7 @@ impl Workload {
         let usual = SECONDS_TO_FIRST_TOKEN + sum.output_tokens as f64 / sum.calls.max(1) as f64 / TOKENS_A_SECOND;
         let each = self.latency.and_then(|(_, seconds)| seconds).unwrap_or(usual);
         let paced = limits.per_minute.map_or(0.0, |most| 60.0 * sum.calls as f64 / f64::from(most.max(1)));
+        sum.worst = sum.worst.map(|worst| worst.max(sum.dollars.unwrap_or_default()));
         Estimate { seconds: (sum.calls.div_ceil(limits.at_once) as f64 * each).max(paced), ..sum }
     }
 }

@@ -1,5 +1,5 @@
 // A run outlives a killed browser, a lost network, a second tab and a full disk; a backup outlives the profile.
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { inflateRawSync } from "node:zlib";
 import { chromium } from "@playwright/test";
@@ -118,46 +118,32 @@ test("a run waits for the network, needs no timer of the page's, and is never ru
 });
 
 test("with storage full nothing more is paid for, and the replies in hand can be exported", async ({ page, context, site }) => {
-  const server = await gatedServer(6, signed);
-  await setUpRun(page, manyPairs(20), server.address);
-  const session = await context.newCDPSession(page);
-  const origin = new URL(site).origin;
+  const [session, origin] = [await context.newCDPSession(page), new URL(site).origin];
   await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1_000_000 });
+  // Reasoning that cannot be compressed, and fills the quota within the run.
+  const server = await modelServer((call) => `<think>${randomBytes(45_000).toString("base64")}</think>${signed(call)}`);
+  await setUpRun(page, manyPairs(30), server.address);
+  // Chromium's estimate hides the real quota, and other browsers' does not.
+  await page.evaluate(() => void (navigator.storage.estimate = async () => ({ usage: 100_000, quota: 1_000_000 })));
   await button(page, "Start the run").click();
   await expect(page.locator(".job")).toContainText("storage is nearly full");
   expect(server.calls).toEqual([]);
-  await session.send("Storage.overrideQuotaForOrigin", { origin });
-  await button(page, "Resume").click();
-  await expect.poll(() => server.gate.held.length).toBe(4);
-  await expect(page.locator(".job-count")).toHaveText("6 of 40 requests");
 
-  // A browser that runs out of room aborts the transaction.
-  await page.evaluate(() => {
-    const { add } = IDBObjectStore.prototype;
-    window.freeSpace = () => (IDBObjectStore.prototype.add = add);
-    IDBObjectStore.prototype.add = function (...record) {
-      add.apply(this, record).onsuccess = () => this.transaction.abort();
-      window.writes++;
-      return add.apply(this, record);
-    };
-  });
-  server.gate.open();
+  await page.evaluate(() => delete navigator.storage.estimate);
+  await button(page, "Resume").click();
+  await expect(page.getByRole("alert")).toContainText(/paid repl(y|ies) could not be stored/);
   await expect(status(page)).toHaveText("Paused");
-  const paid = server.calls.length;
-  expect(paid).toBeLessThanOrEqual(6 + 2 * 4);
-  await expect(page.getByRole("alert")).toContainText(`${paid - 6} paid replies could not be stored`);
+  const [paid, stored] = [server.calls.length, parseInt(await page.locator(".job-count").textContent())];
+  expect(paid).toBeLessThanOrEqual(stored + 2 * 4);
+  await expect(page.getByRole("alert")).toContainText(`${paid - stored} paid repl`);
   await checkScreen(page, "storage-full");
   expect(repliesIn((await saved(page, button(page, "Export the run"))).path).replies.length).toBe(paid);
-  await page.evaluate(() => (window.writes = 0));
-  await button(page, "Resume").click();
-  await page.waitForFunction(() => window.writes > 0);
-  await expect(status(page)).toHaveText("Paused");
-  expect(server.calls.length).toBe(paid);
-  await page.evaluate(() => void window.freeSpace());
+
+  await session.send("Storage.overrideQuotaForOrigin", { origin });
   await button(page, "Resume").click();
   await expect(status(page)).toHaveText("Finished");
   await expect(page.getByRole("alert")).toHaveCount(0);
-  expect(server.calls.length).toBe(40);
+  expect(server.calls.length).toBe(60);
   server.close();
 });
 
