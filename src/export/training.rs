@@ -41,7 +41,7 @@ pub fn conversations(bundle: &Bundle, set: &str) -> Training {
     let mut training = Training::default();
     let mut left_out: BTreeMap<Unaskable, usize> = BTreeMap::new();
     let mut names = Names::default();
-    let mut listed = HashSet::new();
+    let (mut listed, has_pairs) = (HashSet::new(), bundle.pairs.iter().any(PairedItem::is_pair));
     for item in bundle.pairs.iter().filter(|item| item.set == set) {
         let picture = match picture_for_pair(bundle, item) {
             Ok(picture) => picture,
@@ -62,7 +62,9 @@ pub fn conversations(bundle: &Bundle, set: &str) -> Training {
         };
 
         training.original.push_str(&line(item, &item.original, &image, &plain));
-        training.less_biased.push_str(&line(item, item.plainest(), &image, &plain));
+        if has_pairs {
+            training.less_biased.push_str(&line(item, item.plainest(), &image, &plain));
+        }
         if listed.insert(image.clone()) {
             training.images.push((image, picture));
         }

@@ -269,6 +269,8 @@ impl Guess {
         if is_labels && matches!(source.layout, Layout::Parquet | Layout::ImageFolder) && table.has(&["label"]) {
             mapping.assign("label", Some(Role::Structure));
         }
+        // Ids alone fit any benchmark that is numbered alike.
+        self.is_known &= mapping.has(Role::Image) || mapping.has(Role::Question);
         self.is_known |= matches!(source.layout, Layout::Inspect | Layout::LmmsEval);
     }
 }

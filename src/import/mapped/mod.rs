@@ -1,5 +1,6 @@
 //! Any table of questions or replies: it is mapped, joined to its benchmark, and made into bundles and runs.
 
+mod answers;
 mod guess;
 mod join;
 mod options;
@@ -26,8 +27,9 @@ use understand::{Kind, Understanding, understand};
 
 use super::mapping::{Basis, Ledger, Mapping, OpenedTable, Role, State};
 use super::{Host, Level, Report, choice, detect};
+use crate::bundle::Bundle;
 use crate::library::Library;
-use crate::run::Entry;
+use crate::run::{Entry, Run};
 
 /// Of tables in which nothing is recognised, one import keeps this many for the user to map.
 const MAX_UNKNOWN: usize = 10;
@@ -104,9 +106,9 @@ impl Job {
     }
 }
 
-/// Takes back what a table became, before it is read in another way. A run that a person has worked on stays.
+/// Takes back what a table became, before it is read in another way. What a person has worked on stays.
 fn withdraw(library: &mut Library, table: &OpenedTable) {
-    let is_untouched = |run: &crate::run::Run| {
+    let is_untouched = |run: &Run| {
         run.log.judges().is_empty() && run.log.entries().iter().all(|entry| matches!(entry, Entry::Reply { .. }))
     };
     let runs: Vec<_> = library.runs.extract_if(.., |run| table.runs.contains(&run.id) && is_untouched(run)).collect();
@@ -119,7 +121,10 @@ fn withdraw(library: &mut Library, table: &OpenedTable) {
     };
     let ids: Vec<String> =
         ids.into_iter().filter(|id| library.runs_of(id).next().is_none() && !is_shared(id)).collect();
-    for bundle in library.bundles.extract_if(.., |bundle| ids.contains(&bundle.id)).collect::<Vec<_>>() {
+    let is_unedited = |bundle: &Bundle| {
+        bundle.pairs.iter().all(|item| item.review.is_none()) && bundle.frames.values().all(|it| it.regions.is_empty())
+    };
+    for bundle in library.bundles.extract_if(.., |it| ids.contains(&it.id) && is_unedited(it)).collect::<Vec<_>>() {
         // Images that came as files wait for the new frames.
         let images = bundle.frames.iter().filter_map(|(name, frame)| Some((name.clone(), frame.image.clone()?)));
         let images: Vec<_> = images.filter(|(name, image)| !name.starts_with(image.sha256.short())).collect();
@@ -168,8 +173,7 @@ pub async fn add(
         entries.extend((entry.state != State::Unknown || unknown <= MAX_UNKNOWN).then_some(entry));
     }
 
-    let is_fresh =
-        |bundle: &&Arc<crate::bundle::Bundle>| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle));
+    let is_fresh = |bundle: &&Arc<Bundle>| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle));
     let fresh: Vec<String> = library.bundles.iter().filter(is_fresh).map(|bundle| bundle.id.clone()).collect();
     for table in ledger.tables.iter().filter(|table| table.lacks_benchmark && !fresh.is_empty()) {
         if is_new(&replies, table)

@@ -1,18 +1,19 @@
 //! Puts a table's questions in a bundle, with their frames.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::record::Record;
 use super::scores;
 use super::source::Source;
-use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
+use crate::bundle::{Bundle, ChoiceItem, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
 use crate::export::file_stem;
 use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::import::choice::{self, Rows};
 use crate::import::{Level, Report, endoscapes};
 use crate::library::Library;
-use crate::protocol::paired::Condition;
+use crate::protocol::choice::AskedChoice;
+use crate::protocol::paired::{AskedPair, Condition};
 use crate::run::{Plan, Run};
 use crate::text::{counted, grouped};
 
@@ -193,7 +194,7 @@ fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: 
 /// Makes a benchmark of the questions that a recorded run answers, so that its images have a place and another
 /// model can be asked the same. Returns its id. Questions that it already has stay as they are, unless these are more.
 pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Record]) -> String {
-    let frames: std::collections::BTreeSet<&String> = records.iter().map(|record| &record.frame).collect();
+    let frames: BTreeSet<&String> = records.iter().map(|record| &record.frame).collect();
     let id = run.bundle.clone().unwrap_or_else(|| format!("{DERIVED}{}", Sha256Hex::of_fields(frames).short()));
     let title = source.title().unwrap_or_else(|| run.name.clone());
     let fresh = || Bundle { id: id.clone(), title, synonyms: run.synonyms.clone(), ..Bundle::default() };
@@ -204,9 +205,9 @@ pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Reco
             plan.questions.iter().for_each(|it| {
                 list_frame(&mut bundle, library, source, &it.item.frame, &it.item.cue, it.video.as_ref())
             });
-            let item = |(asked, at): (&crate::protocol::choice::AskedChoice, usize)| {
+            let item = |(asked, at): (&AskedChoice, usize)| {
                 let is_shared = asked.item.set != set::TEST;
-                crate::bundle::ChoiceItem {
+                ChoiceItem {
                     id: if is_shared { format!("{}-{at}", asked.item.set) } else { asked.item.id.clone() },
                     ..asked.item.clone()
                 }
@@ -214,10 +215,8 @@ pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Reco
             bundle.choices = plan.questions.iter().zip(1..).map(item).collect();
         }
         Plan::Paired(plan) => {
-            let wording = |pair: &crate::protocol::paired::AskedPair, side| {
-                pair.sides.get(&side).map(|asked| asked.question.clone())
-            };
-            let item = |(pair, number): (&crate::protocol::paired::AskedPair, usize)| PairedItem {
+            let wording = |pair: &AskedPair, side| pair.sides.get(&side).map(|asked| asked.question.clone());
+            let item = |(pair, number): (&AskedPair, usize)| PairedItem {
                 id: number.to_string(),
                 set: set::TEST.to_owned(),
                 frame: pair.frame.clone(),

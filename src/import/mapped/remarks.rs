@@ -14,6 +14,8 @@ use crate::protocol::choice::letter;
 use crate::text::{clipped, counted, grouped};
 
 const SAMPLES: usize = 6;
+/// A note lists this many stretches of rows. The preview has them all.
+const LISTED_SPANS: usize = 50;
 const EXAMPLES: usize = 3;
 
 /// Ascending row numbers, such as `rows 3, 8 to 12`.
@@ -22,7 +24,11 @@ pub fn row_list(rows: &[usize]) -> String {
         [first, .., last] => format!("{first} to {last}"),
         _ => run.iter().map(usize::to_string).collect(),
     };
-    let spans: Vec<String> = rows.chunk_by(|a, b| a + 1 == *b).map(span).collect();
+    let mut runs = rows.chunk_by(|a, b| a + 1 == *b);
+    let mut spans: Vec<String> = runs.by_ref().take(LISTED_SPANS).map(span).collect();
+    if let more @ 1.. = runs.map(<[usize]>::len).sum() {
+        spans.push(format!("and {} more", grouped(more)));
+    }
     format!("{} {}", if rows.len() == 1 { "row" } else { "rows" }, spans.join(", "))
 }
 

@@ -21,7 +21,7 @@ pub fn drop_repeated_ids(records: &mut Vec<Record>, remarks: &mut Remarks) {
         }
     }
     let (mut dropped, mut differing) = (HashSet::new(), 0);
-    for record in records.iter() {
+    for record in records.iter().filter(|record| record.id.is_some()) {
         let other = kept.get(&(&record.id, &record.set, record.content()));
         if let Some(other) = other.filter(|other| other.index != record.index) {
             dropped.insert(record.index);

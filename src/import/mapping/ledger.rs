@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Mapping;
-use crate::format::{self, Format};
+use crate::format::Format;
 use crate::hash::Sha256Hex;
 use crate::import::Report;
 use crate::library::Library;
@@ -88,23 +88,10 @@ impl OpenedTable {
     }
 }
 
-#[derive(Serialize, Deserialize)]
-struct File {
-    format: String,
-    version: u32,
-    #[serde(flatten)]
-    ledger: Ledger,
-}
-
 impl Ledger {
-    pub fn read(text: &str) -> Result<Self, String> {
-        let unreadable = |error| format!("The list of opened tables cannot be read: {error}.");
-        FORMAT.read::<File>(text).map(|file| file.ledger).map_err(unreadable)
-    }
-
     /// Fails for a ledger that a newer Trocar wrote.
     pub fn of(library: &Library) -> Result<Self, String> {
-        let mut ledger = library.documents.get(KEY).map_or(Ok(Self::default()), |text| Self::read(text))?;
+        let mut ledger = library.document::<Self>(KEY, FORMAT)?.unwrap_or_default();
         ledger.tables.retain(|table| table.is_live(library));
         Ok(ledger)
     }
@@ -116,8 +103,7 @@ impl Ledger {
         if ledger == Self::default() {
             library.documents.remove(KEY);
         } else {
-            let file = File { format: FORMAT.name.to_owned(), version: FORMAT.version, ledger };
-            library.documents.insert(KEY.to_owned(), format::to_json(&file).into());
+            library.put_document(KEY, FORMAT, &ledger);
         }
     }
 

@@ -74,6 +74,7 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Table)>, Problem> {
     let shown = shown.filter(|sheet| sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible);
     let names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
     let (mut tables, mut room, mut earlier_rows, mut width) = (Vec::new(), MAX_UNPACKED_BYTES, 0, 0);
+    let mut unread = None;
     for name in names {
         // Cell by cell, because one stray cell in a far corner would make a full grid enormous.
         let mut reader = workbook.worksheet_cells_reader(&name).map_err(damaged)?;
@@ -95,16 +96,34 @@ pub fn sheets(bytes: &[u8]) -> Result<Vec<(String, Table)>, Problem> {
             line.resize(line.len().max(column + 1), String::new());
             line[column] = text;
         }
+        drop(reader);
+        // A task or a video is often merged down its rows, and only the first of them holds it.
+        for merged in workbook.merge_cells_by_sheet_name(&name).map_err(damaged)? {
+            let ((top, column), bottom) = ((merged.start.0 as usize, merged.start.1 as usize), merged.end.0 as usize);
+            let Some(text) = lines.get(&top.saturating_add(1)).and_then(|line| line.get(column)).cloned() else {
+                continue;
+            };
+            for (_, line) in lines.range_mut(top.saturating_add(2)..).take_while(|(row, _)| **row - 1 <= bottom) {
+                room = room.checked_sub(text.len() as u64 + 8).ok_or_else(too_large)?;
+                line.resize(line.len().max(column + 1), String::new());
+                line[column].clone_from(&text);
+            }
+        }
         earlier_rows += lines.len();
         let lines: Vec<grid::Line> = lines.into_iter().collect();
         if let Some(header_at) = grid::find_header(&lines[..lines.len().min(SNIFFED_ROWS)]) {
             let in_sheet =
                 |problem: Problem| Problem { cause: format!("{} (sheet “{name}”)", problem.cause), ..problem };
-            let table = grid::table(lines.into_iter().skip(header_at), false).map_err(in_sheet)?;
-            tables.push((name, table));
+            // A summary sheet with two columns of one name must not stop the sheet that has the data.
+            let is_data = grid::familiar(&lines[header_at].1) >= 2;
+            match grid::table(lines.into_iter().skip(header_at), false).map_err(in_sheet) {
+                Ok(table) => tables.push((name, table)),
+                Err(problem) if is_data => return Err(problem),
+                Err(problem) => unread = Some(problem),
+            }
         }
     }
-    Ok(tables)
+    unread.filter(|_| tables.is_empty()).map_or(Ok(tables), Err)
 }
 
 /// The sheet that looks most like data, together with every sheet that has its columns. `None` when no sheet has any.

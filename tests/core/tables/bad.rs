@@ -117,6 +117,20 @@ fn commas_in_a_tsv_and_a_short_title_do_not_move_the_header() {
     assert_eq!(only_outcomes(&Desk::new(&[]).drop(&[("m.tsv", table)])), "correct wrong correct");
 }
 
+#[test]
+fn a_cell_merged_down_a_column_counts_in_each_row() {
+    let workbook = repacked(&read("vlmevalkit/small_vlm/T1/small_vlm_Cards.xlsx"), |name, bytes| {
+        if name.ends_with("sheet1.xml") {
+            let merged = r#"<row r="8"><c r="A8"><v>16</v></c><c r="C8"><v>1</v></c><c r="D8"><v>2</v></c></row></sheetData>
+                <mergeCells><mergeCell ref="B7:B8"/><mergeCell ref="E7:E8"/><mergeCell ref="H7:H8"/></mergeCells>"#;
+            *bytes = String::from_utf8_lossy(bytes).replace("</sheetData>", merged).into_bytes();
+        }
+    });
+    let library = Desk::new(&[]).drop(&[("a.xlsx", workbook)]).library;
+    let item = &library.runs[0].choice().unwrap().questions[6].item;
+    assert_eq!((&*item.question, &*item.options[item.answer]), ("Which colour fills the card?", "Grey"));
+}
+
 type Edit = (prop::sample::Index, u8, u8);
 
 fn mutate(bytes: &mut Vec<u8>, edits: &[Edit]) {
