@@ -37,7 +37,8 @@ fn a_backup_restores_everything_but_the_settings() {
     let (opened, kept) = restore(&backup, &Library::default());
     assert!(opened.report.notes.iter().all(|note| note.level == Level::Opened), "{:?}", opened.report);
     assert_eq!((&opened.library.bundles, &opened.library.runs), (&library.bundles, &library.runs));
-    assert_eq!(opened.library.documents.keys().collect::<Vec<_>>(), ["history/me-1"]);
+    assert!(library.documents.remove("settings/page").is_some());
+    assert_eq!(opened.library.documents, library.documents);
     assert_eq!(library.files_in_use().len(), 5);
     assert!(library.files_in_use().iter().all(|hash| kept.kept[hash] == disk.kept[hash]));
 
