@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{ID_START, Service, id_start, key_part};
 use crate::model::{Answer, Api, CallKey, Incoming, Receipt, Reply, wire};
 use crate::run::{Entry, Run, Work};
+use crate::text::clipped;
 
 /// The lines of one file.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,7 +44,15 @@ impl Results {
     /// `values` are a file's JSON values, each with its row. `None` for a file of another kind; an error names a row.
     pub fn read(values: &[(usize, Value)]) -> Option<Result<Self, (usize, String)>> {
         let values = values.iter().map(|(row, value)| (*row, value));
-        let (row, own) = values.clone().find(|(_, value)| is_own(value) || is_own(&value["requests"][0]))?;
+        let Some((row, own)) = values.clone().find(|(_, value)| is_own(value) || is_own(&value["requests"][0])) else {
+            let (row, first) = values.clone().next()?;
+            let is_result = first["response"]["status_code"].is_u64() || first["result"]["type"].is_string();
+            let id = clipped(first["custom_id"].as_str().filter(|_| is_result)?, 64);
+            return Some(Err((
+                row,
+                format!("these results are of a batch that Trocar did not export: the id “{id}” is unknown"),
+            )));
+        };
         if ["requests", "body", "params"].iter().any(|field| !own[field].is_null()) {
             let cause =
                 "these are a batch's requests: submit them to the provider, and open the results that it returns";
@@ -136,5 +145,5 @@ fn answer(line: &Value) -> Option<Answer> {
 fn cause(error: &Value) -> String {
     let error = error.get("error").unwrap_or(error);
     let words = [&error["code"], &error["type"], &error["message"], error].into_iter().filter_map(Value::as_str);
-    format!("The batch reports an error. {}", crate::text::clipped(&words.collect::<Vec<_>>().join(": "), 400))
+    format!("The batch reports an error. {}", clipped(&words.collect::<Vec<_>>().join(": "), 400))
 }

@@ -113,7 +113,7 @@ impl Provider {
             Self::Gemini if !typed.trim().trim_end_matches('/').ends_with("/v1") && path == "/v1" => {
                 "/v1beta".to_owned()
             }
-            Self::Gemini => path.split("/models").next().unwrap_or(path).to_owned(),
+            Self::Gemini => path.split("/models").next().unwrap_or(path).trim_end_matches("/openai").to_owned(),
             Self::OpenRouter if path == "/v1" => "/api/v1".to_owned(),
             Self::Azure if path == "/v1" => "/openai/v1".to_owned(),
             Self::Azure => {

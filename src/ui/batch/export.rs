@@ -1,14 +1,14 @@
 //! Writes a round's files. A file's calls count as exported once it is saved.
 
-use std::mem::take;
+use std::io::Write;
 
-use gloo::file::{Blob, ObjectUrl};
-use js_sys::Array;
 use leptos::prelude::*;
+use web_sys::Blob;
 
 use crate::batch::{Limits, Packer, Service, Standing};
+use crate::browser::Watcher;
+use crate::browser::files::{BlobWriter, save_blob};
 use crate::browser::pictures::Studio;
-use crate::browser::{Watcher, describe};
 use crate::export::file_stem;
 use crate::model::{Call, CallKey, Endpoint};
 use crate::protocol::sending;
@@ -16,9 +16,6 @@ use crate::run::{Entry, Work};
 use crate::text::{byte_size, counted, grouped};
 use crate::ui::app::{App, Shared};
 use crate::ui::widgets::number_field;
-
-/// Text moves out of the module's memory in pieces of about this many bytes.
-const PIECE_BYTES: usize = 4_000_000;
 
 #[derive(Clone)]
 pub struct Subject {
@@ -34,30 +31,7 @@ struct Prepared {
     name: String,
     round: u32,
     calls: Vec<CallKey>,
-    bytes: u64,
-    url: ObjectUrl,
-}
-
-/// A file that is being written.
-#[derive(Default)]
-struct Open {
-    calls: Vec<CallKey>,
-    pieces: Vec<Blob>,
-    text: String,
-}
-
-impl Open {
-    fn flush(&mut self) {
-        self.pieces.push(Blob::new(take(&mut self.text).as_str()));
-    }
-
-    fn close(mut self, ending: &str, name: String, round: u32) -> Result<Prepared, String> {
-        self.text += ending;
-        self.flush();
-        let pieces: Array = self.pieces.into_iter().map(web_sys::Blob::from).collect();
-        let whole = Blob::from(web_sys::Blob::new_with_blob_sequence(&pieces).map_err(describe)?);
-        Ok(Prepared { name, round, calls: self.calls, bytes: whole.size(), url: whole.into() })
-    }
+    blob: Blob,
 }
 
 async fn prepare(
@@ -68,26 +42,22 @@ async fn prepare(
     watcher: &impl Watcher,
 ) -> Result<Vec<Prepared>, String> {
     let (mut packer, studio) = (Packer::new(&subject.run, &subject.endpoint, limits)?, Studio::new(&app.store()));
-    let mut files: Vec<Open> = Vec::new();
+    let mut files: Vec<(Vec<CallKey>, BlobWriter)> = Vec::new();
     for (done, call) in calls.iter().enumerate() {
         watcher.step(done, calls.len(), "Drawing the pictures").await?;
         let piece =
             packer.add(&call.key, &sending::outgoing(&subject.endpoint, &studio.request(&call.prompt).await?))?;
-        if piece.file == files.len() {
-            files.last_mut().map(Open::flush);
-            files.push(Open::default());
-        }
-        let file = &mut files[piece.file];
-        file.calls.push(call.key.clone());
-        file.text += &piece.text;
-        if file.text.len() >= PIECE_BYTES {
-            file.flush();
-        }
+        files.resize_with(piece.file + 1, Default::default);
+        let (held, writer) = &mut files[piece.file];
+        held.push(call.key.clone());
+        writer.write_all(piece.text.as_bytes()).map_err(|error| error.to_string())?;
     }
     let name = app.library.with_untracked(|library| library.run(&subject.run).map(|run| file_stem(&run.name)));
     let stem = format!("{}{}", name.unwrap_or_default(), if subject.work == Work::Verdicts { "-verdicts" } else { "" });
-    let close = |(file, number): (Open, usize)| {
-        file.close(packer.ending(), format!("{stem}-round{round}-{number}.{}", packer.extension()), round)
+    let close = |((calls, mut writer), number): ((Vec<CallKey>, BlobWriter), usize)| {
+        writer.write_all(packer.ending().as_bytes()).map_err(|error| error.to_string())?;
+        let name = format!("{stem}-round{round}-{number}.{}", packer.extension());
+        Ok(Prepared { name, round, calls, blob: writer.finish()? })
     };
     files.into_iter().zip(1..).map(close).collect()
 }
@@ -103,21 +73,22 @@ pub fn step(app: App, subject: Subject, standing: Memo<Shared<Standing>>) -> Any
             Ok(())
         });
     };
-    let link = move |Prepared { name, round, calls, bytes, url }: Prepared| {
-        let (size, is_saved) =
-            (format!("{}, {}", counted(calls.len(), "request"), byte_size(bytes)), RwSignal::new(false));
-        let entry = Entry::Exported { round, file: name.clone(), calls };
+    let row = move |Prepared { name, round, calls, blob }: Prepared| {
+        let size = format!("{}, {}", counted(calls.len(), "request"), byte_size(blob.size() as u64));
+        let (label, is_saved) = (format!("Save {name}"), RwSignal::new(false));
         let save = move |_| {
+            save_blob(&name, &blob);
             if !is_saved.get() {
                 is_saved.set(true);
-                app.append(subject.read_value().run.clone(), entry.clone());
+                app.append(
+                    subject.get_value().run,
+                    Entry::Exported { round, file: name.clone(), calls: calls.clone() },
+                );
             }
         };
         view! {
             <li class="row">
-                <a class="button" class:primary=move || !is_saved.get() href=url.to_string() download=name.clone() on:click=save>
-                    <span class="clip">"Save " {name.clone()}</span>
-                </a>
+                <button type="button" class:primary=move || !is_saved.get() on:click=save><span class="clip">{label}</span></button>
                 <span class="soft small">{size} {move || is_saved.get().then_some(", saved")}</span>
             </li>
         }
@@ -140,7 +111,7 @@ pub fn step(app: App, subject: Subject, standing: Memo<Shared<Standing>>) -> Any
             </button>
             <button type="button" hidden=move || standing.read().awaited.is_empty() on:click=move |_| export(awaited())>"Write the awaited calls again"</button>
         </div>
-        <ul class="plain batch-files" hidden=move || prepared.read().is_empty()>{move || prepared.get().into_iter().map(link).collect_view()}</ul>
+        <ul class="plain batch-files" hidden=move || prepared.read().is_empty() || standing.read().is_complete()>{move || prepared.get().into_iter().map(row).collect_view()}</ul>
         <p class="soft small" hidden=move || standing.read().is_complete()>
             {format!("A file holds at most {} requests and {} MB. It holds the prompts and their frames, and no key.", grouped(limits.requests), limits.bytes / 1_000_000)}
         </p>

@@ -186,6 +186,7 @@ fn a_file_that_cannot_be_used_says_why_and_changes_nothing() {
     for (lines, words) in [
         (vec![answered(&ids[0], "a"), json!({"custom_id": ids[1]})], "row 2: this line holds neither"),
         (vec![json!({"custom_id": ids[0], "body": {}})], "these are a batch's requests"),
+        (vec![answered("request-1", "a")], "the id “request-1” is unknown"),
         (vec![json!({"requests": [{"custom_id": ids[0], "params": {}}]})], "these are a batch's requests"),
         (vec![answered(&ids[0].replace(&ids[0][2..14], "000000000000"), "a")], "run that is not here"),
     ] {

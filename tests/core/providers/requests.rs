@@ -130,6 +130,7 @@ fn an_address_is_completed_for_its_provider_and_stays_so() {
         (Gemini, "", "/v1beta"),
         (Gemini, "/v1", "/v1"),
         (Gemini, "/v1beta/models/m:generateContent", "/v1beta"),
+        (Gemini, "/v1beta/openai/", "/v1beta"),
         (OpenRouter, "/", "/api/v1"),
         (Azure, "/", "/openai/v1"),
         (Azure, "/gate/openai/deployments/m/chat/completions", "/gate/openai/v1"),
