@@ -166,9 +166,9 @@ test("the earlier address of choice answers opens the same one", async ({ page }
 });
 
 test("thousands of frames scroll by with few of them held", async ({ page }) => {
-  const images = smallBundle().slice(1);
+  const [manifest, ...images] = smallBundle();
   const rows = Array.from({ length: 3000 }, (_, at) => `${images[at % 16].name},Question ${at}?,hook,${at % 3 ? "hook" : "clip"}`);
-  await pick(page, file("model.csv", ["image,question,pred,gt", ...rows].join("\n")), ...images);
+  await pick(page, file("model.csv", ["image,question,pred,gt", ...rows].join("\n")), manifest, ...images);
   await page.evaluate(() => {
     const [create, revoke] = [URL.createObjectURL, URL.revokeObjectURL];
     window.held = new Set();

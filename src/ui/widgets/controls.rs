@@ -178,8 +178,8 @@ pub fn on_keys(handle: impl Fn(&str) -> bool + 'static) {
             let target = event.target().and_then(|target| target.dyn_into::<Element>().ok());
             // A checkbox has no use for any key but the space bar.
             let fields = match event.key().as_str() {
-                " " => "input, textarea, select, dialog",
-                _ => "input:not([type=checkbox]), textarea, select, dialog",
+                " " => "input, textarea, select, dialog[open]",
+                _ => "input:not([type=checkbox]), textarea, select, dialog[open]",
             };
             let is_typing = target.is_some_and(|target| target.closest(fields).ok().flatten().is_some());
             let is_plain = !(event.ctrl_key() || event.meta_key() || event.alt_key() || event.default_prevented());
