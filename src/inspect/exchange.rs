@@ -74,14 +74,20 @@ impl Index {
         found
     }
 
-    /// An answer in a few words, for a table.
+    /// An answer in a few words, for a table. For CVS, each repeat's scores.
     pub fn said(&self, answer: &Answer) -> String {
         if let Marks::Cvs { board, target, .. } = &self.marks {
-            let score = |at: usize| {
-                let mean = board.entrants[answer.column].mean_score(at, answer.row);
-                format!("{} {}", board.criteria[at].id, mean.map_or("–".to_owned(), |score| format!("{score:.2}")))
+            let entrant = &board.entrants[answer.column];
+            let shown = |score: Option<f64>| score.map_or("–".to_owned(), |score| format!("{score:.2}"));
+            // A mean would hide the one repeat that put the frame on a list.
+            let repeat = |&repeat: &usize| {
+                board
+                    .criteria_of(*target)
+                    .map(|at| shown(entrant.score(repeat, at, answer.row)))
+                    .collect::<Vec<_>>()
+                    .join(" ")
             };
-            return board.criteria_of(*target).map(score).collect::<Vec<_>>().join(" · ");
+            return entrant.repeats.iter().map(repeat).collect::<Vec<_>>().join(" · ");
         }
         if let Some((asked, _, marked)) = self.asked_choice(answer)
             && let Some((place, option)) = marked.deciding().letter.zip(marked.deciding().option)

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::index::{Term, Terms};
+use super::terms::{Term, Terms};
 use super::{ANY_ERROR, Facet, Index, JOINT, Marks, NOTED, Notes, Query, View};
 use crate::bundle::{CueKind, task};
 use crate::protocol::paired::Condition;
@@ -125,6 +125,16 @@ impl Index {
         Listing { items: self.ordered(&passes, order), passes, counts }
     }
 
+    /// What a facet is called for this kind of benchmark.
+    pub fn facet_title(&self, facet: Facet) -> &'static str {
+        match (facet, &self.marks) {
+            (Facet::Condition, Marks::Cvs { .. }) => "Method",
+            (Facet::Condition, Marks::Choice(_)) => "Mode",
+            (Facet::Reference, Marks::Choice(_)) => "Structure",
+            _ => facet.title(),
+        }
+    }
+
     /// What a filter is called, once it is set.
     pub fn filter_title(&self, query: &Query, facet: Facet, value: &str) -> String {
         let run =
@@ -142,7 +152,7 @@ impl Index {
             (Facet::Reply | Facet::Question | Facet::Tag, None) => format!("“{}”", clipped(value, 60)),
             (_, None) => clipped(&spoken(&value.replace(JOINT, ", ")), 60),
         };
-        format!("{}: {title}", facet.title())
+        format!("{}: {title}", self.facet_title(facet))
     }
 
     pub(super) fn tags(&self, notes: &Notes) -> Terms {

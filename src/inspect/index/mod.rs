@@ -12,13 +12,13 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use super::{ANY_ERROR, Facet, ItemId, View};
-use crate::audit::Check;
+use super::terms::Terms;
+use super::{ANY_ERROR, Facet, ItemId, Marking, View};
 use crate::bundle::Bundle;
 use crate::cue::{Picture, Unaskable};
 use crate::library::Library;
 use crate::model::Responder;
-use crate::protocol::cvs::LabelRule;
+use crate::protocol::paired::Condition;
 use crate::run::{Plan, Run};
 use crate::score::cvs::{Board, THRESHOLD, Target};
 use crate::score::paired::{Marked, Rule};
@@ -36,38 +36,6 @@ impl PartialEq for Source {
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.run, &other.run)
             && self.bundle.as_ref().map(Arc::as_ptr) == other.bundle.as_ref().map(Arc::as_ptr)
-    }
-}
-
-/// The choices of a results page that decide what is scored, and how.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Marking {
-    /// `None` is the rule that the report opens with.
-    pub rule: Option<Rule>,
-    pub without: Vec<Check>,
-    pub common_only: bool,
-    pub ignores_overrides: bool,
-    pub labels: LabelRule,
-    /// A CVS criterion's id. `None` is all of them together.
-    pub criterion: Option<String>,
-    pub threshold: Option<f64>,
-}
-
-impl Marking {
-    /// The parameters of a URL that `read` takes in.
-    pub const PARAMS: [&str; 7] = ["rule", "without", "common", "unruled", "labels", "of", "threshold"];
-
-    pub fn read<'a>(param: impl Fn(&str) -> Option<&'a str>) -> Self {
-        Self {
-            rule: param("rule").and_then(Rule::from_slug),
-            without: param("without").unwrap_or_default().split(',').filter_map(Check::from_slug).collect(),
-            common_only: param("common").is_some(),
-            ignores_overrides: param("unruled").is_some(),
-            labels: param("labels").and_then(LabelRule::from_slug).unwrap_or_default(),
-            criterion: param("of").map(str::to_owned),
-            threshold: param("threshold").and_then(|text| text.parse().ok()).filter(|at| (0.0..=1.0).contains(at)),
-        }
     }
 }
 
@@ -125,36 +93,6 @@ pub enum Marks {
     Choice(Vec<score::choice::Sheet>),
     /// Items are the board's cases, and columns its entrants.
     Cvs { board: Board, target: Target, threshold: f64 },
-}
-
-/// One value of a facet, and the answers that have it.
-#[derive(Debug)]
-pub(super) struct Term {
-    pub value: Arc<str>,
-    pub title: Arc<str>,
-    pub answers: Vec<u32>,
-}
-
-#[derive(Debug, Default)]
-pub(super) struct Terms {
-    pub all: Vec<Term>,
-    places: HashMap<Arc<str>, usize>,
-}
-
-impl Terms {
-    pub fn get(&self, value: &str) -> Option<&Term> {
-        self.places.get(value).map(|&at| &self.all[at])
-    }
-
-    pub fn post(&mut self, value: &str, title: impl FnOnce() -> String, answers: impl IntoIterator<Item = u32>) {
-        let at = self.places.get(value).copied().unwrap_or_else(|| {
-            let value: Arc<str> = value.into();
-            self.places.insert(value.clone(), self.all.len());
-            self.all.push(Term { value, title: title().into(), answers: Vec::new() });
-            self.all.len() - 1
-        });
-        self.all[at].answers.extend(answers);
-    }
 }
 
 #[derive(Debug)]
@@ -245,8 +183,10 @@ impl Index {
     /// What an item is called.
     pub fn noun(&self) -> &'static str {
         match self.marks {
-            Marks::Paired { .. } => "pair",
-            Marks::Choice(_) => "question",
+            Marks::Paired { .. } if self.columns.iter().any(|it| it.condition == Condition::LessBiased.slug()) => {
+                "pair"
+            }
+            Marks::Paired { .. } | Marks::Choice(_) => "question",
             Marks::Cvs { .. } => "frame",
         }
     }

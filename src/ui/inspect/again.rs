@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::{Focus, frame, notes, verdicts};
+use super::{Focus, frame, notes, request, verdicts};
 use crate::cue::{Mark, Picture};
 use crate::inspect::{Finding, ItemId, Trial};
 use crate::model::Reply;
+use crate::reading::answer_text;
 use crate::render::{Edit, Editing, Pen};
 use crate::score::Outcome;
 use crate::text::{clipped, counted};
@@ -151,6 +152,7 @@ fn result(Tried { model, trial, changes, reply, finding, .. }: Tried) -> AnyView
                 <div class="stack tight grow">
                     <p class="soft small">{clipped(crate::text::split_instruction(&trial.text).1, 200)}</p>
                     {verdicts::said(Some(&reply), None)}
+                    {(answer_text(&reply.text) != reply.text.trim()).then(|| view! { <details><summary>"The raw reply"</summary>{request::text(&reply.text)}</details> })}
                     {finding.read.map(|read| view! { <p class="soft small">{format!("Read as “{read}”.")}</p> })}
                 </div>
             </div>

@@ -1,5 +1,6 @@
 //! The views, the filters with their live counts, and the filters that are set.
 
+use gloo::events::EventListener;
 use leptos::prelude::*;
 
 use super::{Inspector, address};
@@ -36,11 +37,11 @@ fn counts(inspector: Inspector, facet: Facet) -> Memo<Vec<Count>> {
 
 /// A link that sets a filter, or lifts it if it is set. `share` is the length of its bar.
 fn choice(inspector: Inspector, facet: Facet, count: &Count, share: f64) -> impl IntoView + use<> {
-    let is_set = inspector.query.read().get(facet) == Some(&count.value);
-    let value = (!is_set).then(|| count.value.clone());
-    let href = move || address::filtered(inspector.app.route.get(), facet, value.as_deref()).href();
+    let (value, own) = (count.value.clone(), count.value.clone());
+    let is_set = Signal::derive(move || inspector.query.read().get(facet) == Some(&own));
+    let href = move || address::filtered(inspector.app.route.get(), facet, (!is_set.get()).then_some(&value)).href();
     view! {
-        <a href=href aria-current=is_set.then_some("true") class:none=count.items == 0 style:background-size=format!("{:.1}% 100%", share * 100.0)>
+        <a href=href aria-current=move || is_set.get().then_some("true") class:none=count.items == 0 style:background-size=format!("{:.1}% 100%", share * 100.0)>
             <span class="clip">{count.title.to_string()}</span>" "<b>{grouped(count.items)}</b>
         </a>
     }
@@ -92,9 +93,10 @@ fn section(inspector: Inspector, facet: Facet) -> AnyView {
     };
     let fewest = if matches!(facet, Facet::Tag | Facet::Reworded) { 1 } else { 2 };
     let is_idle = move || counts.read().len() < fewest || parts.read().iter().all(Vec::is_empty);
+    let title = move || inspector.index.get().facet_title(facet);
     view! {
-        <div class="inspect-facet" role="group" aria-label=facet.title() hidden=is_idle>
-            <h2>{facet.title()}</h2>
+        <div class="inspect-facet" role="group" aria-label=title hidden=is_idle>
+            <h2>{title}</h2>
             {links}
             <select aria-label=format!("More: {}", facet.title()) hidden=move || parts.read()[1].is_empty() on:change=choose>{options}</select>
         </div>
@@ -146,8 +148,14 @@ pub fn is_beside() -> bool {
 }
 
 pub fn panel(inspector: Inspector) -> AnyView {
+    let resized = Trigger::new();
+    StoredValue::new_local(EventListener::new(&window(), "resize", move |_| resized.notify()));
+    let is_wide = Memo::new(move |_| {
+        resized.track();
+        is_beside()
+    });
     view! {
-        <details class="inspect-filters" open=is_beside()>
+        <details class="inspect-filters" prop:open=move || is_wide.get()>
             <summary>"Filters"</summary>
             <div class="stack">
                 {search(inspector, Facet::Reply, "Search the replies")}

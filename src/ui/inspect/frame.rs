@@ -9,6 +9,7 @@ use super::{Focus, Inspector, address};
 use crate::bundle::{Frame, RegionKind};
 use crate::cue::Picture;
 use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
+use crate::import::file_name;
 use crate::protocol::paired::Condition;
 use crate::text::grouped;
 use crate::ui::route::Route;
@@ -33,7 +34,7 @@ fn sent(focus: &Focus, chosen: usize, side: Condition) -> Option<Picture> {
 
 /// What the viewer shows, and the caption that says what that is.
 fn shown(focus: &Focus, chosen: usize, control: Option<Condition>) -> (Result<Picture, String>, String) {
-    let (item, name) = (focus.item(), &focus.item().frame);
+    let (item, name) = (focus.item(), file_name(&focus.item().frame));
     let was_sent = |picture: &Picture| {
         let exchanges =
             focus.index.answers_of(focus.item).flat_map(|(_, answer)| focus.index.exchanges(answer).into_iter().next());
@@ -50,9 +51,9 @@ fn shown(focus: &Focus, chosen: usize, control: Option<Condition>) -> (Result<Pi
         // Without its cue the frame still helps, as long as the page says that it is not what the model saw.
         (_, Err(reason), Some(plain)) => (Ok(plain), format!("{name}, without its cue: {reason}.")),
         _ if focus.index.origin(focus.item).0.run.bundle.as_deref() == Some(NEUROABENCH) => {
-            (Err(HOW_TO_GET_IMAGES.to_owned()), name.clone())
+            (Err(HOW_TO_GET_IMAGES.to_owned()), name.to_owned())
         }
-        (_, Err(reason), None) => (Err(format!("Nothing to show: {reason}.")), name.clone()),
+        (_, Err(reason), None) => (Err(format!("Nothing to show: {reason}.")), name.to_owned()),
     }
 }
 
@@ -114,14 +115,14 @@ pub fn view(inspector: Inspector, chosen: Memo<Option<(Focus, usize)>>, bench: B
     };
     let synthetic =
         Signal::derive(move || inspector.focus.get().is_some_and(|it| it.index.origin(it.item).0.run.synthetic));
-    let caption = move || match () {
+    let caption = Memo::new(move |_| match () {
         _ if is_trying.get() => "The image of this trial.".to_owned(),
         _ if hides_cue.get() && uncued.read().is_some() => "The cue is hidden.".to_owned(),
         _ => found.get().1,
-    };
+    });
     let save = move |_| {
         if let Some((picture, focus)) = picture.get().ok().zip(inspector.focus.get()) {
-            save_png(app, picture, focus.item().frame.rsplit_once('.').map_or(&focus.item().frame, |(stem, _)| stem));
+            save_png(app, picture, file_name(&focus.item().frame).split('.').next().unwrap_or_default());
         }
     };
     view! {
@@ -171,7 +172,7 @@ pub fn neighbours(inspector: Inspector, focus: &Focus) -> Option<AnyView> {
         let (id, app) = (item.map(|item| index.items[item].id.clone()), inspector.app);
         let alone = Route::to("frame").with_option("bundle", bundle.map(|it| &it.id)).with("name", name);
         let href = move || id.as_ref().map_or(alone.clone(), |id| address::item(app.route.get(), id)).href();
-        let title = number.map_or(name.to_owned(), |number| grouped(number as usize));
+        let title = number.map_or(file_name(name).to_owned(), |number| grouped(number as usize));
         view! { <a class="tile" href=href aria-current=(name == own.frame).then_some("true")><Thumb picture=Some(picture.clone()) /><span class="soft small clip">{title}</span></a> }
     };
     let links = frames.iter().skip(first).take(2 * NEIGHBOURS + 1).map(link).collect_view();

@@ -71,7 +71,7 @@ fn study(inspector: Inspector, trials: RwSignal<Vec<Tried>>) -> AnyView {
     });
     let heading = move |focus: Option<Focus>| {
         let focus = focus?;
-        name_tab(&focus.item().frame);
+        name_tab(crate::import::file_name(&focus.item().frame));
         Some(verdicts::heading(inspector, &focus))
     };
     let is_trying = Memo::new(move |_| bench.trial.read().is_some());

@@ -58,6 +58,10 @@ pub fn view(inspector: Inspector) -> AnyView {
         _ => grid(inspector, Window::new(total.into(), grid_shape)),
     };
     let shown = Memo::new(move |_| (layout.get(), total.get() == 0));
+    let heading = move || match (inspector.index.get().noun(), layout.get().as_str()) {
+        (_, "slices") => "Where it fails".to_owned(),
+        (noun, _) => counted(total.get(), noun),
+    };
     let orders = Order::ALL.map(|order| (order.slug().to_owned(), order.title().to_owned())).to_vec();
     let order = Signal::derive(move || sort.get().unwrap_or(Order::default().slug().to_owned()));
     view! {
@@ -70,7 +74,7 @@ pub fn view(inspector: Inspector) -> AnyView {
             {filters::panel(inspector)}
             <div class="stack">
                 <div class="row inspect-toolbar">
-                    <h2 class="list-count" aria-live="polite">{move || counted(total.get(), inspector.index.get().noun())}</h2>
+                    <h2 class="list-count" aria-live="polite">{heading}</h2>
                     <Segments label="Layout" param="as" options=LAYOUTS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=layout />
                     <div hidden=move || layout.get() == "slices">{select("Order", orders, order, move |slug| app.go(address::list(app.here()).with("sort", slug)))}</div>
                 </div>

@@ -6,6 +6,7 @@ use super::verdicts::SHOWN_CHARACTERS;
 use crate::browser::files;
 use crate::browser::pictures::Easel;
 use crate::cue::Picture;
+use crate::import::file_name;
 use crate::inspect::{Answer, Exchange, Index, Marks};
 use crate::model::{Part, Responder};
 use crate::protocol::sending;
@@ -13,7 +14,7 @@ use crate::text::clipped;
 use crate::ui::app::App;
 use crate::ui::widgets::Thumb;
 
-fn text(text: &str) -> AnyView {
+pub fn text(text: &str) -> AnyView {
     view! { <pre tabindex="0">{clipped(text, SHOWN_CHARACTERS)}</pre> }.into_any()
 }
 
@@ -39,7 +40,7 @@ pub fn view(app: App, index: &Index, answer: &Answer) -> AnyView {
         Responder::Recorded(files) => format!(
             "This reply was recorded elsewhere, in {}. {} The image that the model got, any system prompt, the model's \
              settings and any other words around the question are not known.",
-            files.iter().map(|file| file.path.rsplit('/').next().unwrap_or_default()).collect::<Vec<_>>().join(", "),
+            files.iter().map(|file| file_name(&file.path)).collect::<Vec<_>>().join(", "),
             if is_paired { "The file gives the words below." } else { "The file does not hold the request." },
         ),
     };

@@ -118,13 +118,11 @@ pub fn said(reply: Option<&Reply>, span: Option<Range<usize>>) -> AnyView {
     // The span counts from the start of the whole reply, of which the answer is the end.
     let start = reply.text.rfind(answer).unwrap_or(0);
     let span = span.and_then(|span| Some(span.start.checked_sub(start)?..span.end.checked_sub(start)?));
-    let whole = (answer != reply.text.trim())
-        .then(|| view! { <details class="small"><summary>"The whole reply"</summary><pre tabindex="0">{clipped(&reply.text, SHOWN_CHARACTERS)}</pre></details> });
     let shown = match answer {
         "" => view! { <i class="soft">"An empty reply"</i> }.into_any(),
         _ => marked_text(&clipped(answer, SHOWN_CHARACTERS), span),
     };
-    view! { <p class="reply" class:long={answer.len() > 60}>{shown}</p>{whole} }.into_any()
+    view! { <p class="reply" class:long={answer.len() > 60}>{shown}</p> }.into_any()
 }
 
 fn paired(index: &Index, answer: &Answer, rule: Rule, marked: &Marked) -> Option<AnyView> {
@@ -222,6 +220,11 @@ fn cvs(inspector: Inspector, board: &Board, answer: &Answer, target: Target, thr
         let scored = said.scores.get(own).filter(|scored| !scored.why.is_empty());
         lines.extend(scored.map(|scored| line(&criterion.id, &scored.why, "", String::new())));
     }
+    let caveat = (entrant.judgements.plan().script.is_none() && !said.checks.is_empty()).then(|| {
+        let text =
+            format!("The wording is that of “{}”, which may not be what the model read.", entrant.rubric().title);
+        view! { <p class="soft small">{text}</p> }
+    });
     let report = inspector.results().with("method", method_key(entrant));
     let frame = report.clone().with("frame", &board.cases[case].frame.name).with("repeat", repeat + 1);
     let summary = if repeats > 1 { format!("Its reasons in repeat {}", repeat + 1) } else { "Its reasons".to_owned() };
@@ -232,7 +235,7 @@ fn cvs(inspector: Inspector, board: &Board, answer: &Answer, target: Target, thr
             <a href=frame.href()>{if entrant.method.is_weighted() { "Flip its checks" } else { "See it by criterion" }}</a>
             {entrant.method.is_weighted().then(|| view! { <a href=report.with("tab", "weights").href()>"Try other weights"</a> })}
         </div>
-        {(!lines.is_empty()).then(|| view! { <details open=is_open><summary>{summary}</summary><ul class="inspect-reasons" tabindex="0">{lines}</ul></details> })}
+        {(!lines.is_empty()).then(|| view! { <details open=is_open><summary>{summary}</summary><ul class="inspect-reasons" tabindex="0">{lines}</ul>{caveat}</details> })}
     }
     .into_any()
 }

@@ -16,6 +16,12 @@ pub struct Shape {
     pub row_height: f64,
 }
 
+impl Shape {
+    fn height_of(self, items: usize) -> f64 {
+        items.div_ceil(self.columns) as f64 * self.row_height
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Window {
     /// The element that is as tall as the whole list.
@@ -52,18 +58,13 @@ impl Window {
         Self { element, shape, places, total }
     }
 
-    fn top_of(self, place: usize) -> f64 {
-        let Shape { columns, row_height } = self.shape.get();
-        place.div_ceil(columns) as f64 * row_height
-    }
-
     pub fn height(self) -> String {
-        format!("{}px", self.top_of(self.total.get()))
+        format!("{}px", self.shape.get().height_of(self.total.get()))
     }
 
     /// The room that the rows before the drawn ones would take.
     pub fn lead(self) -> String {
-        format!("{}px", self.top_of(self.places.get().start))
+        format!("{}px", self.shape.get().height_of(self.places.get().start))
     }
 
     /// Scrolls a place into being. The browser does the rest when it takes the focus.
@@ -72,7 +73,8 @@ impl Window {
         else {
             return;
         };
-        let top = untrack(|| self.top_of(place - place % self.shape.get().columns));
+        let shape = self.shape.get_untracked();
+        let top = shape.height_of(place - place % shape.columns);
         match element.closest(".table").ok().flatten() {
             Some(table) => table.set_scroll_top(top as _),
             None => window().scroll_by_with_x_and_y(0.0, element.get_bounding_client_rect().top() + top - 200.0),

@@ -24,16 +24,17 @@ pub fn on_steps(step: impl Fn(isize) + 'static) {
 
 /// Previous, the place in a list, and next. `place` counts from 0, and is `None` for an item that is not listed.
 pub fn stepper(place: Signal<Option<usize>>, total: Signal<usize>, step: impl Fn(isize) + Copy + 'static) -> AnyView {
-    let text = move || {
-        place
-            .get()
-            .map_or("Not in this list".to_owned(), |at| format!("{} of {}", grouped(at + 1), grouped(total.get())))
+    // One memo, since a view that reads `place` first can miss a change of the list that `place` is derived from.
+    let both = Memo::new(move |_| (place.get(), total.get()));
+    let text = move || match both.get() {
+        (Some(at), total) => format!("{} of {}", grouped(at + 1), grouped(total)),
+        (None, _) => "Not in this list".to_owned(),
     };
     view! {
         <div class="row spread nowrap">
             <button disabled=move || place.get() == Some(0) title="Left arrow, or K" on:click=move |_| step(-1)>"Previous"</button>
             <span class="soft small" role="status">{text}</span>
-            <button disabled=move || place.get().map(|at| at + 1) == Some(total.get()) title="Right arrow, or J" on:click=move |_| step(1)>"Next"</button>
+            <button disabled=move || both.with(|(place, total)| place.map(|at| at + 1) == Some(*total)) title="Right arrow, or J" on:click=move |_| step(1)>"Next"</button>
         </div>
     }
     .into_any()

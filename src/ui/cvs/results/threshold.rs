@@ -24,7 +24,7 @@ pub fn tab(lens: Lens) -> AnyView {
     let summary = move || {
         let (board, entrant) = (lens.board(), lens.entrant());
         let rate = board.scores(&entrant).false_safe_rate(Target::All, threshold.get())?;
-        let href = lens.frames(&entrant, Target::All).with("show", Show::FalseSafe.slug()).href();
+        let href = lens.frames(&entrant, Target::All).with("only", Show::FalseSafe.slug()).href();
         Some(view! {
             <p class="cvs-statement">
                 {format!("Of the {} where the view is not achieved, ", counted(rate.n, "frame"))}
@@ -69,7 +69,7 @@ fn table(
                 estimate_cell(
                     rate(&scores, target, threshold.get()),
                     Unit::Percent,
-                    lens.frames(entrant, target).with("show", show.slug()).href(),
+                    lens.frames(entrant, target).with("only", show.slug()).href(),
                 )
             };
             view! { <tr>{entrant_cell(&board, entrant)}{board.targets().map(cell).collect_view()}</tr> }
