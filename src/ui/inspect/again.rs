@@ -199,7 +199,7 @@ pub fn panel(bench: Bench) -> AnyView {
         let more = exemplars
             .map(|count| format!(" Its {} go with the trial.", counted(count, "exemplar")))
             .unwrap_or_default();
-        Some(format!("In the run ({}): “{}”.{more}", index.column_name(answer.column), index.said(answer)))
+        Some(format!("In the run ({}): “{}”{more}", index.column_name(answer.column), index.said(answer)))
     };
     let results = move |(tried, focus): (Vec<Tried>, Option<(Focus, usize)>)| {
         tried
