@@ -63,19 +63,29 @@ pub struct Listing {
 }
 
 /// Counts the distinct items among some answers, without clearing anything between counts.
-pub(super) struct Counter {
+pub(super) struct Counter<'a> {
+    owners: &'a [u32],
     seen_in: Vec<u32>,
     round: u32,
 }
 
-impl Counter {
-    pub fn new(index: &Index) -> Self {
-        Self { seen_in: vec![0; index.items.len()], round: 0 }
+impl<'a> Counter<'a> {
+    pub fn new(index: &'a Index) -> Self {
+        Self { owners: &index.owners, seen_in: vec![0; index.items.len()], round: 0 }
     }
 
-    pub fn distinct(&mut self, items: impl Iterator<Item = usize>) -> usize {
+    /// The items of those answers that fail none of the filters in `bits`. Most of a filter's time is spent here.
+    pub fn passing(&mut self, answers: &[u32], fails: &[u32], bits: u32) -> usize {
         self.round += 1;
-        items.filter(|&item| std::mem::replace(&mut self.seen_in[item], self.round) != self.round).count()
+        let (owners, seen_in, round, mut count) = (self.owners, &mut self.seen_in[..], self.round, 0);
+        for &at in answers {
+            if fails[at as usize] & bits == 0 {
+                let seen = &mut seen_in[owners[at as usize] as usize];
+                count += usize::from(*seen != round);
+                *seen = round;
+            }
+        }
+        count
     }
 }
 
@@ -99,12 +109,8 @@ impl Index {
         let (fails, mut counter) = (self.fails(query, &tags), Counter::new(self));
         let mut count = |facet: Facet| {
             let terms = if facet == Facet::Tag { &tags } else { self.terms(facet) };
-            let mut counts: Vec<(&Term, usize)> = (terms.all.iter())
-                .map(|term| {
-                    let passing = term.answers.iter().filter(|&&at| fails[at as usize] & !facet.bit() == 0);
-                    (term, counter.distinct(passing.map(|&at| self.answers[at as usize].item)))
-                })
-                .collect();
+            let mut counts: Vec<(&Term, usize)> =
+                (terms.all.iter()).map(|term| (term, counter.passing(&term.answers, &fails, !facet.bit()))).collect();
             if counts.len() > MOST_VALUES {
                 counts.select_nth_unstable_by_key(MOST_VALUES, |&(term, items)| {
                     (query.get(facet) != Some(&term.value), Reverse(items), term.answers.first())
@@ -238,7 +244,7 @@ impl Index {
     }
 
     fn ordered(&self, passes: &[bool], order: Order) -> Vec<usize> {
-        let mut video_ranks = vec![u64::MAX; if order == Order::Video { self.items.len() } else { 0 }];
+        let mut video_ranks = vec![u32::MAX; if order == Order::Video { self.items.len() } else { 0 }];
         if order == Order::Video {
             let mut videos: Vec<&Term> = self.terms(Facet::Video).all.iter().collect();
             videos.sort_by_key(|&term| (term.value.len(), &term.value));
@@ -246,28 +252,25 @@ impl Index {
                 term.answers.iter().for_each(|&at| video_ranks[self.answers[at as usize].item] = rank);
             }
         }
-        let is_scored = matches!(self.marks, Marks::Cvs { .. });
-        let key = |at: usize| {
-            let (item, passing) = (&self.items[at], self.answers_of(at).filter(|(answer, _)| passes[*answer]));
-            passing.clone().next()?;
-            let unseen = item.picture.as_ref().map_or(2, |picture| u64::from(picture.image.blank));
-            let key = match order {
-                Order::Pictured if is_scored => {
-                    // The bits of floats that are not negative sort as the floats do.
-                    let best =
-                        passing.filter_map(|(_, answer)| answer.score).map(|score| score.max(0.0).to_bits()).max();
-                    (unseen, u64::MAX - best.map_or(0, |bits| u64::from(bits) + 1))
-                }
-                Order::Pictured => (unseen, 0),
-                Order::MostWrong => {
-                    (u64::MAX - passing.filter(|(_, it)| it.credit == Some(false)).count() as u64, unseen)
-                }
-                Order::Video => (video_ranks[at], item.number.unwrap_or(u64::MAX)),
+        // For each listed item, its errors and its highest score. Floats that are not negative sort as their bits do.
+        let mut listed: Vec<Option<(u32, u32)>> = vec![None; self.items.len()];
+        for (answer, _) in self.answers.iter().zip(passes).filter(|(_, passes)| **passes) {
+            let (wrong, best) = listed[answer.item].get_or_insert((0, 0));
+            *wrong += u32::from(answer.credit == Some(false));
+            *best = answer.score.map_or(0, |score| score.max(0.0).to_bits() + 1).max(*best);
+        }
+        let mut keyed = Vec::new();
+        for (at, item) in self.items.iter().enumerate() {
+            let Some((wrong, best)) = listed[at] else { continue };
+            let unseen = item.picture.as_ref().map_or(2, |picture| u32::from(picture.image.blank));
+            let (first, second) = match order {
+                Order::Pictured => (unseen, !best),
+                Order::MostWrong => (!wrong, unseen),
+                Order::Video => (video_ranks[at], item.number.and_then(|it| it.try_into().ok()).unwrap_or(u32::MAX)),
                 Order::File => (0, 0),
             };
-            Some((key, at))
-        };
-        let mut keyed: Vec<_> = (0..self.items.len()).filter_map(key).collect();
+            keyed.push((u64::from(first) << 32 | u64::from(second), at));
+        }
         keyed.sort_by_key(|(key, _)| *key);
         keyed.into_iter().map(|(_, at)| at).collect()
     }

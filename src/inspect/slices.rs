@@ -73,14 +73,14 @@ impl Index {
         let fails = self
             .fails(&kept.fold(Query::default(), |query, (facet, value)| query.with(facet, value)), &self.tags(notes));
         let counts: Vec<bool> =
-            self.answers.iter().zip(fails).map(|(answer, fails)| fails == 0 && answer.credit.is_some()).collect();
+            self.answers.iter().zip(&fails).map(|(answer, &fails)| fails == 0 && answer.credit.is_some()).collect();
         let mut counter = Counter::new(self);
         let mut tally = |answers: &[u32]| {
             let each = || answers.iter().map(|&at| &self.answers[at as usize]);
             let errors = Errors {
                 wrong: each().filter(|answer| answer.credit == Some(false)).count(),
                 scored: answers.len(),
-                items: counter.distinct(each().map(|answer| answer.item)),
+                items: counter.passing(answers, &fails, u32::MAX),
             };
             let mixed = answers.iter().map(|&at| (u64::from(at) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
             (errors, mixed.fold(0, |sum: u64, one| sum.wrapping_add(one.rotate_left(29).wrapping_mul(one))))

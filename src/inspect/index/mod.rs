@@ -104,6 +104,8 @@ pub struct Index {
     pub answers: Vec<Answer>,
     pub marks: Marks,
     places: HashMap<ItemId, usize>,
+    /// Each answer's item again, packed for counting.
+    pub(super) owners: Vec<u32>,
     terms: [Terms; Facet::ALL.len()],
     /// In lower case, by answer and by item.
     pub(super) replies: Vec<String>,
@@ -144,6 +146,7 @@ impl Index {
             answers: Vec::new(),
             marks: Marks::Choice(Vec::new()),
             places: HashMap::new(),
+            owners: Vec::new(),
             terms: Default::default(),
             replies: Vec::new(),
             questions: Vec::new(),
@@ -246,6 +249,7 @@ impl Index {
         }
         self.replies.push(replies.collect::<Vec<_>>().join("\n").to_lowercase());
         self.items[answer.item].answers.push(own.start);
+        self.owners.push(answer.item as u32);
         self.answers.push(answer);
         own
     }
