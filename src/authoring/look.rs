@@ -10,7 +10,7 @@ use super::Reason;
 
 /// Frames are judged at this size, so that the thresholds hold for any resolution.
 const JUDGED_WIDTH: u32 = 320;
-/// A blank frame has this share of its pixels within `FLAT` of the median. The rest may be burnt-in text.
+/// A blank frame has this share of its pixels within `FLAT` of the median colour. The rest may be burnt-in text.
 const BLANK_SHARE: f64 = 0.97;
 const FLAT: u8 = 8;
 /// Sharpness compares the steps between neighbouring pixels with those this far apart.
@@ -57,9 +57,8 @@ impl Look {
         let width = image.width().clamp(1, JUDGED_WIDTH);
         let height = (u64::from(image.height()) * u64::from(width) / u64::from(image.width().max(1))).clamp(1, 2000);
         let small = thumbnail(image, width, height as u32);
-        let grey = grayscale(&small);
-        let is_blurred = || sharpness(&grey) < LEAST_SHARPNESS;
-        let fault = is_flat(&grey).then_some(Flag::Blank).or_else(|| is_blurred().then_some(Flag::Blurred));
+        let is_blurred = || sharpness(&grayscale(&small)) < LEAST_SHARPNESS;
+        let fault = is_flat(&small).then_some(Flag::Blank).or_else(|| is_blurred().then_some(Flag::Blurred));
         Self { fault, sketch: thumbnail(&small, SKETCH.0, SKETCH.1).into_raw() }
     }
 
@@ -69,10 +68,12 @@ impl Look {
     }
 }
 
-fn is_flat(grey: &GrayImage) -> bool {
-    let mut levels = grey.as_raw().clone();
-    let (count, median) = (levels.len(), *levels.select_nth_unstable(grey.len() / 2).1);
-    levels.iter().filter(|level| level.abs_diff(median) <= FLAT).count() as f64 >= BLANK_SHARE * count as f64
+fn is_flat(image: &RgbImage) -> bool {
+    let count = image.pixels().len();
+    let median = [0, 1, 2]
+        .map(|at| *image.pixels().map(|pixel| pixel[at]).collect::<Vec<u8>>().select_nth_unstable(count / 2).1);
+    let flat = image.pixels().filter(|pixel| (0..3).all(|at| pixel[at].abs_diff(median[at]) <= FLAT));
+    flat.count() as f64 >= BLANK_SHARE * count as f64
 }
 
 /// Of the middle of the frame, clear of the scope's rim and of text, and along the more blurred axis.

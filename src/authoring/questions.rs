@@ -26,6 +26,10 @@ impl Kind {
         ["Question pairs", "Choice questions", "CVS frames"][self as usize]
     }
 
+    pub fn noun(self) -> &'static str {
+        ["question pair", "choice question", "CVS frame"][self as usize]
+    }
+
     /// The sets that hold this kind of item, with their sizes. `test` comes first.
     pub fn sets(self, bundle: &Bundle) -> Vec<(String, usize)> {
         match self {
