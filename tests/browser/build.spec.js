@@ -38,7 +38,7 @@ async function exportBundle(page) {
   const entries = unzip(path);
   const { bundle } = JSON.parse(entries.get("trocar.json"));
   const images = [...entries].filter(([name]) => name.startsWith("images/")).map(([, bytes]) => bytes);
-  return { path, bundle, images, imageOf: (frame) => entries.get(`images/${bundle.frames[frame].image.sha256}.jpg`) };
+  return { zip: file("export.zip", readFileSync(path)), bundle, images, imageOf: (frame) => entries.get(`images/${bundle.frames[frame].image.sha256}.jpg`) };
 }
 
 async function choose(page, name, ...files) {
@@ -51,7 +51,7 @@ async function cutVideo(page) {
   await go(page, "build");
   await choose(page, "Choose files", VIDEO);
   await button(page, "Cut 10 frames").click();
-  await expect(page.getByRole("heading", { name: "10 frames in use" })).toBeVisible();
+  await expect(page.getByText("10 frames in use")).toBeVisible();
   await settled(page);
 }
 
@@ -131,19 +131,20 @@ test("a video becomes a benchmark and a scored run, and covered text is gone for
 
   await coverName(page);
   await expect(page.getByText(/made before you covered the text/)).toBeVisible();
-  expect((await storedImages(page)).map(isCovered)).toEqual(Array(10).fill(true));
+  // The last two frames are one picture.
+  expect((await storedImages(page)).map(isCovered)).toEqual(Array(9).fill(true));
   await step(page, "Run and export");
   await checkScreen(page, "build-export");
   expect((await exportBundle(page)).images.map(isCovered)).toEqual(Array(7).fill(true));
 
   // The old export brings the uncovered frames back, and Build holds everything until they are covered again.
-  await pick(page, before.path);
+  await pick(page, before.zip);
   await go(page, draft.replace("questions", "export"));
   await expect(page.getByRole("heading", { name: "Covering is not finished" })).toBeVisible();
   await button(page, "Finish covering").click();
   await expect(button(page, "Export bundle")).toBeVisible();
   await settled(page);
-  expect((await storedImages(page)).map(isCovered)).toEqual(Array(10).fill(true));
+  expect((await storedImages(page)).map(isCovered)).toEqual(Array(9).fill(true));
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Delete those runs").click();
   await expect(button(page, "Delete those runs")).toBeHidden();
@@ -249,7 +250,7 @@ test("frames are cut by a step file and by a benchmark's numbers, and images and
   await expect(page.locator(".tile")).toHaveText([/0:01.*Model-labelled: Dura/, /0:02.*Dura/, /0:08.*Dura/, /scene0/, /scene1/]);
   await settled(page);
   await drop(page, join(ROOT, "public/cover.jpg"));
-  await expect(page.getByRole("heading", { name: "6 frames in use" })).toBeVisible();
+  await expect(page.getByText("6 frames in use")).toBeVisible();
 
   // At 29.97 a second, a rate of 30 or a seek to a frame's very start would give a neighbour.
   const numbers = [0, 1, 2, 29, 30, 31, 89, 90, 91, 163, 164];

@@ -8,7 +8,7 @@ use crate::authoring::assistant::{self, MAX_SAMPLES};
 use crate::authoring::{Step, timecode};
 use crate::text::counted;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
-use crate::ui::widgets::{Empty, Thumb, afresh, badge, checkbox, number_field, select};
+use crate::ui::widgets::{Empty, FilePicker, Thumb, afresh, badge, checkbox, number_field, select};
 
 const USUAL_SAMPLES: u64 = 16;
 
@@ -153,7 +153,7 @@ fn proposing(bench: Bench, model: EndpointDraft, video: String) -> AnyView {
     view! {
         <div class="row end">
             {number_field("Frames to send", "16", 1..=MAX_SAMPLES as u64, asked)}
-            {intake::picker(bench, "Add subtitles", "", false)}
+            <FilePicker label="Add subtitles" on_pick=intake::picked(bench) />
             <p class="row tight soft small" hidden=move || captions.get() == 0>
                 {move || format!("{} will be sent too.", counted(captions.get(), "subtitle"))}
                 <button class="quiet" on:click=forget>"Remove them"</button>

@@ -36,7 +36,7 @@ pub fn step(bench: Bench) -> AnyView {
         covers
             .get()
             .into_iter()
-            .map(|bounds| Overlay { bounds, mask: None, colour: COLOUR, label: Some("To cover".to_owned()) })
+            .map(|bounds| Overlay { bounds, mask: None, colour: COLOUR, label: None })
             .collect::<Vec<_>>()
     });
     let on_edit = move |edit: Edit| match edit {
@@ -94,7 +94,7 @@ pub fn step(bench: Bench) -> AnyView {
             </div>
             <section class="card stack">
                 <h2>"Is there a name, a date or a number on the picture?"</h2>
-                <p class="soft">"Drag a box over each piece of burnt-in patient text. Step through the frames to check that the boxes hold it. If there is none, go on to the next step."</p>
+                <p class="soft">"Drag a box over each piece of burnt-in patient text. Step through the frames to check that the boxes hold it. If there is none, " <a href=move || bench.step("assist").href()>"go on"</a> "."</p>
                 <fieldset class="stack tight">
                     <legend>"Cover it on"</legend>
                     {option("This frame only", Reach::Frame)}
@@ -145,9 +145,12 @@ async fn sweep(bench: Bench) -> Result<(), String> {
     let (stored, waiting) = (app.store().file_hashes().await?, draft.uncovered(&app.library.read_untracked()));
     let replaced =
         draft.notes.covers.keys().filter(|hash| stored.contains(hash.as_str()) && !waiting.contains_key(*hash));
-    app.store().delete_files(&replaced.cloned().collect::<Vec<_>>()).await?;
-    // A worker keeps the last few pictures that it drew.
-    worker::dismiss();
+    let replaced: Vec<Sha256Hex> = replaced.cloned().collect();
+    if !replaced.is_empty() {
+        app.store().delete_files(&replaced).await?;
+        // A worker keeps the last few pictures that it drew.
+        worker::dismiss();
+    }
     Ok(())
 }
 
@@ -161,11 +164,10 @@ pub fn notices(bench: Bench) -> AnyView {
             spawn_local(async move { _ = sweep(bench).await.map_err(|cause| app.alert.set(Some(cause))) });
         }
     });
-    let covered = bench.memo(|draft| draft.notes.covers.len());
-    let run_ids = Memo::new(move |_| app.library.read().runs.iter().map(|run| run.id.clone()).collect::<Vec<_>>());
+    // Going through every run's images is too slow for each edit, so it waits for a new cover or a change of runs.
+    let counts = bench.memo(move |draft| (draft.notes.covers.len(), app.library.read().runs.len()));
     let exposed = Memo::new(move |_| {
-        covered.track();
-        run_ids.track();
+        let _ = counts.get();
         untrack(|| {
             bench
                 .draft()

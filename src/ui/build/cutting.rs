@@ -12,6 +12,7 @@ use crate::authoring::{Draft, timecode};
 use crate::browser::authoring::Examine;
 use crate::browser::video::Player;
 use crate::browser::{Unwatched, Watcher, worker};
+use crate::import::images::shared_name;
 use crate::import::{Level, Report};
 use crate::text::{byte_size, counted};
 use crate::ui::route::Route;
@@ -28,13 +29,14 @@ pub struct Adding {
     bench: Bench,
     waiting: Vec<(String, Place, Blob)>,
     sieve: Sieve,
-    added: usize,
-    known: usize,
+    /// The file behind each frame that was added, and each that was here already.
+    added: Vec<String>,
+    known: Vec<String>,
 }
 
 impl Adding {
     pub fn new(bench: Bench) -> Self {
-        Self { bench, waiting: Vec::new(), sieve: Sieve::default(), added: 0, known: 0 }
+        Self { bench, waiting: Vec::new(), sieve: Sieve::default(), added: Vec::new(), known: Vec::new() }
     }
 
     pub fn push(&mut self, file: &str, place: Place, blob: Blob) {
@@ -48,34 +50,31 @@ impl Adding {
         let (found, _) = worker::send(&Examine { barred }, blobs, &Unwatched).await?;
         for ((file, place, _), found) in waiting.into_iter().zip(found) {
             match found {
-                Ok((image, look)) => frames.push((place, image, self.sieve.flag(look))),
+                Ok((image, look)) => frames.push((file, place, image, self.sieve.flag(look))),
                 Err(cause) => report.add(Level::Error, &file, cause),
             }
         }
-        let count = frames.len();
-        if count > 0 {
-            let add = |draft: &mut Draft| {
-                frames
-                    .into_iter()
-                    .map(|(place, image, flag)| usize::from(draft.add_frame(place, image, flag)))
-                    .sum::<usize>()
-            };
-            let added = self.bench.save(add).await?;
-            (self.added, self.known) = (self.added + added, self.known + count - added);
+        if frames.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let bench = self.bench;
+        let add = |draft: &mut Draft| {
+            for (file, place, image, flag) in frames {
+                if draft.add_frame(place, image, flag) { self.added.push(file) } else { self.known.push(file) }
+            }
+        };
+        bench.save(add).await
     }
 
-    pub fn sum_up(self, file: &str, report: &mut Report) {
-        if self.added > 0 {
-            report.add(Level::Opened, file, counted(self.added, "frame"));
-        }
-        if self.known > 0 {
-            report.add(
-                Level::Warning,
-                file,
-                format!("{} not added again: already here, or covered since", counted(self.known, "frame")),
-            );
+    pub fn sum_up(self, report: &mut Report) {
+        let outcomes = [
+            (self.added, Level::Opened, ""),
+            (self.known, Level::Warning, " not added again: already here, or covered since"),
+        ];
+        for (mut files, level, outcome) in outcomes.into_iter().filter(|(files, ..)| !files.is_empty()) {
+            let count = counted(files.len(), "frame");
+            files.dedup();
+            report.add(level, &shared_name(&files), format!("{count}{outcome}"));
         }
     }
 }
@@ -210,7 +209,7 @@ async fn cut(bench: Bench, clip: &Clip, cutting: Cutting, task: &Task, report: &
             adding.store(report).await?;
         }
     }
-    adding.sum_up(&clip.path, report);
+    adding.sum_up(report);
     forget(bench, clip);
     Ok(())
 }

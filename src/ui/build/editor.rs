@@ -131,7 +131,9 @@ fn whole_frame(sitter: Sitter, frame: String) -> AnyView {
         move || shown.with(|(name, state)| !name.is_empty() && state.is_some_and(|(_, kind)| kind != "good"));
     let set = move |name: String| {
         let name = Some(name.trim().to_owned()).filter(|name| !name.is_empty());
-        sitter.edit_frame(&frame.get_value(), |labels| labels.structure = name);
+        if let Some(frame) = frame.try_get_value() {
+            sitter.edit_frame(&frame, |labels| labels.structure = name);
+        }
     };
     let split = Signal::derive(move || sitter.labels.read().split.clone().unwrap_or_else(|| set::TEST.to_owned()));
     // A video goes to one side whole, or a baseline would be tested on what it was fitted on.

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 
 use super::bench::{Bench, Clip};
 use super::cutting::{BATCH, describe, forget};
-use super::intake::picker;
+use super::intake::picked;
 use crate::authoring::frames::{same_video, video_name};
 use crate::authoring::wanted::{Clock, Wanted, counted_at, size_for, wanted};
 use crate::browser::authoring::Examine;
@@ -18,7 +18,7 @@ use crate::import::{Level, Report};
 use crate::text::{counted, grouped};
 use crate::ui::route::Route;
 use crate::ui::task::Task;
-use crate::ui::widgets::{PageHead, Table, afresh, not_here, select};
+use crate::ui::widgets::{FilePicker, PageHead, Table, afresh, not_here, select};
 
 /// How the benchmark's frame numbers count.
 #[derive(Clone, Copy)]
@@ -108,7 +108,7 @@ pub fn page(bench: Bench) -> AnyView {
             <PageHead title=format!("Frames for {title}") back=("Build".to_owned(), Route::to("build").href())>
                 <a class="button" href=Route::to("benchmark").with("bundle", id).href()>"Open the benchmark"</a>
             </PageHead>
-            <section class="card dropzone build-zone"><p role="status">{summary}</p><div class="row">{picker(bench, "Choose videos", "", false)}</div></section>
+            <section class="card dropzone build-zone"><p role="status">{summary}</p><div class="row"><FilePicker label="Choose videos" on_pick=picked(bench) /></div></section>
             <form class="card stack" hidden=move || bench.clips.read().is_empty() on:submit=start>
                 {afresh(clips, move |(clips, ())| view! { <ul class="build-rows">{clips.into_iter().map(row).collect_view()}</ul> })}
                 <div class="row">

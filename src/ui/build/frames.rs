@@ -49,7 +49,7 @@ fn sieve(bench: Bench) -> AnyView {
     view! {
         <div class="row spread end">
             <div>
-                <h2 role="status">{move || format!("{} in use", counted(bench.names.read().len().saturating_sub(left_out.get()), "frame"))}</h2>
+                <h2 aria-live="polite">{move || format!("{} in use", counted(bench.names.read().len().saturating_sub(left_out.get()), "frame"))}</h2>
                 <p class="row tight soft small" hidden=move || left_out.get() == 0>
                     {move || format!("{} left out of questions and exports.", grouped(left_out.get()))}
                     <ConfirmButton label="Delete them" question="Delete the left-out frames from this browser? This cannot be undone." action=delete />

@@ -1,10 +1,9 @@
 //! Files that come to Build: images become frames, videos wait to be cut, and step files and subtitles join their videos.
 
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
-use leptos::html::Input;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
-use web_sys::{DragEvent, File, HtmlInputElement};
+use web_sys::{DragEvent, File};
 
 use super::bench::{Bench, Clip};
 use super::cutting::{Adding, BATCH};
@@ -19,6 +18,7 @@ use crate::import::table::decode;
 use crate::import::{Level, Problem, Report};
 use crate::text::counted;
 use crate::ui::task::Task;
+use crate::ui::widgets::FilePicker;
 
 const MAX_TEXT_BYTES: f64 = 20e6;
 
@@ -35,20 +35,8 @@ pub fn take_drops(bench: Bench, is_open: impl Fn() -> bool + 'static) {
     StoredValue::new_local(EventListener::new_with_options(&window(), "drop", options, take));
 }
 
-pub fn picker(bench: Bench, label: &'static str, class: &'static str, is_folder: bool) -> AnyView {
-    let input = NodeRef::<Input>::new();
-    Effect::new(move || _ = input.get().map(|input| input.set_webkitdirectory(is_folder)));
-    let take = move |event: web_sys::Event| {
-        let input = event_target::<HtmlInputElement>(&event);
-        let sources = input.files().map(|list| files::picked(&list)).unwrap_or_default();
-        input.set_value("");
-        open(bench, async { Ok(sources) });
-    };
-    view! {
-        <button type="button" class=class on:click=move |_| _ = input.get().map(|input| input.click())>{label}</button>
-        <input type="file" multiple hidden node_ref=input on:change=take />
-    }
-    .into_any()
+pub fn picked(bench: Bench) -> Callback<Vec<Source>> {
+    Callback::new(move |sources| open(bench, async { Ok(sources) }))
 }
 
 pub fn zone(bench: Bench, is_first: bool) -> AnyView {
@@ -58,7 +46,7 @@ pub fn zone(bench: Bench, is_first: bool) -> AnyView {
                 <h2>{if is_first { "Drop videos or images" } else { "Drop more videos or images" }}</h2>
                 <p class="soft">"Also a step file such as " <code>"VideoAnnoated.json"</code> ", and SRT or VTT subtitles. Nothing is uploaded."</p>
             </div>
-            <div class="row">{picker(bench, "Choose files", if is_first { "primary" } else { "" }, false)}{picker(bench, "Choose a folder", "", true)}</div>
+            <div class="row"><FilePicker label="Choose files" primary=is_first on_pick=picked(bench) /><FilePicker label="Choose a folder" folder=true on_pick=picked(bench) /></div>
         </section>
     }
     .into_any()
@@ -131,7 +119,7 @@ async fn add_images(bench: Bench, files: Vec<(String, File)>, task: &Task, repor
             adding.store(report).await?;
         }
     }
-    adding.sum_up(&shared_name(&paths), report);
+    adding.sum_up(report);
     Ok(())
 }
 

@@ -124,6 +124,7 @@ fn workspace(bench: Bench) -> AnyView {
             <div class="row tight">
                 <button disabled=move || !bench.history.read().can_undo() title="Ctrl+Z" on:click=move |_| bench.retrace(History::undo)>"Undo"</button>
                 <button disabled=move || !bench.history.read().can_redo() title="Ctrl+Shift+Z" on:click=move |_| bench.retrace(History::redo)>"Redo"</button>
+                {onward}
             </div>
         </div>
         {path(bench)}

@@ -10,7 +10,7 @@ use crate::authoring::{Draft, Structure};
 use crate::browser::authoring::MakeQuestions;
 use crate::browser::worker;
 use crate::bundle::{Bundle, set};
-use crate::text::{counted, grouped};
+use crate::text::counted;
 use crate::ui::app::Shared;
 use crate::ui::benchmark::audit::severity_badge;
 use crate::ui::route::Route;
@@ -80,7 +80,7 @@ pub fn step(bench: Bench) -> AnyView {
             counted(material.read().1, "frame")
         )
     };
-    let reason = |(kind, reason, count): (Kind, String, usize)| view! { <li>{format!("{}, {}: {reason}.", kind.title(), grouped(count))}</li> };
+    let reason = |(kind, reason, count): (Kind, String, usize)| view! { <li>{format!("{}: {reason}.", counted(count, kind.noun()))}</li> };
     let reasons = move || {
         let skipped = skipped.get().filter(|skipped| !skipped.is_empty())?;
         Some(
@@ -153,6 +153,5 @@ fn sets(bundle: &Bundle) -> AnyView {
 }
 
 pub fn set_title(kind: Kind, set: &str, size: usize) -> String {
-    let noun = ["question pair", "choice question", "CVS frame"][kind as usize];
-    format!("{} · {}", counted(size, noun), set::title(set))
+    format!("{} · {}", counted(size, kind.noun()), set::title(set))
 }

@@ -112,6 +112,9 @@ pub fn FilePicker(
     label: &'static str,
     #[prop(optional)] folder: bool,
     #[prop(optional)] primary: bool,
+    /// Takes the files in place of the import.
+    #[prop(optional)]
+    on_pick: Option<Callback<Vec<files::Source>>>,
 ) -> impl IntoView {
     let app = use_app();
     let input = NodeRef::<Input>::new();
@@ -121,8 +124,10 @@ pub fn FilePicker(
         let sources = input.files().map(|list| files::picked(&list)).unwrap_or_default();
         // Otherwise the same file could not be picked twice.
         input.set_value("");
-        if !sources.is_empty() {
-            app.open_files(async { Ok(sources) });
+        match on_pick {
+            _ if sources.is_empty() => {}
+            Some(on_pick) => on_pick.run(sources),
+            None => app.open_files(async { Ok(sources) }),
         }
     };
     view! {
