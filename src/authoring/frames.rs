@@ -120,8 +120,7 @@ impl Draft {
     }
 
     pub fn delete_left_out(&mut self) {
-        let notes = self.notes.clone();
-        self.bundle_mut().frames.retain(|name, _| notes.frames.get(name).is_none_or(|note| note.left_out.is_none()));
+        self.bundle = self.benchmark().into();
         self.notes_mut().frames.retain(|_, note| note.left_out.is_none());
     }
 }

@@ -109,11 +109,19 @@ pub fn make(draft: &Draft, recipe: &Recipe) -> Made {
     made
 }
 
+fn withdraw(bundle: &mut Bundle, is_touched: impl Fn(&String) -> bool) {
+    bundle.pairs.retain(|item| !is_touched(&item.frame));
+    bundle.choices.retain(|item| !is_touched(&item.frame));
+    bundle.cvs.retain(|item| !is_touched(&item.frame));
+}
+
 impl Draft {
     /// The bundle as it is exported: without the frames that were left out.
     pub fn benchmark(&self) -> Bundle {
         let mut bundle = Bundle::clone(&self.bundle);
         bundle.frames.retain(|name, _| self.left_out(name).is_none());
+        // The benchmark's own page can make questions about any frame.
+        withdraw(&mut bundle, |frame| self.left_out(frame).is_some());
         bundle
     }
 
@@ -155,10 +163,7 @@ impl Draft {
         if !self.has_questions() {
             return;
         }
-        let bundle = self.bundle_mut();
-        bundle.pairs.retain(|item| !is_touched(&item.frame));
-        bundle.choices.retain(|item| !is_touched(&item.frame));
-        bundle.cvs.retain(|item| !is_touched(&item.frame));
+        withdraw(self.bundle_mut(), is_touched);
         if !self.notes.is_stale {
             self.notes_mut().is_stale = true;
         }

@@ -51,7 +51,7 @@ async function cutVideo(page) {
   await go(page, "build");
   await choose(page, "Choose files", VIDEO);
   await button(page, "Cut 10 frames").click();
-  await expect(page.getByText("10 frames in use")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "10 frames in use" })).toBeVisible();
   await settled(page);
 }
 
@@ -250,7 +250,7 @@ test("frames are cut by a step file and by a benchmark's numbers, and images and
   await expect(page.locator(".tile")).toHaveText([/0:01.*Model-labelled: Dura/, /0:02.*Dura/, /0:08.*Dura/, /scene0/, /scene1/]);
   await settled(page);
   await drop(page, join(ROOT, "public/cover.jpg"));
-  await expect(page.getByText("6 frames in use")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "6 frames in use" })).toBeVisible();
 
   // At 29.97 a second, a rate of 30 or a seek to a frame's very start would give a neighbour.
   const numbers = [0, 1, 2, 29, 30, 31, 89, 90, 91, 163, 164];

@@ -14,6 +14,8 @@ use super::widgets::{
     ConfirmButton, FilePicker, PageHead, SELECTION_PARAMS, Tabs, afresh, credits, not_here, select, synthetic_badge,
 };
 use super::{choice, cvs};
+use crate::authoring::Draft;
+use crate::authoring::wanted::wanted;
 use crate::bundle::{Bundle, set};
 use crate::cue::Unaskable;
 use crate::protocol::paired::Condition;
@@ -101,6 +103,7 @@ fn head(app: App, bundle: Shared<Bundle>) -> AnyView {
     let missing = evaluated.as_ref().and_then(|set| missing(&bundle, set));
     let ask = (!sets.is_empty()).then(|| view! { <a class="button primary" href=Route::to("new-run").with("bundle", &bundle.id).href()>"Ask a model"</a> });
     let (others, synthetic) = ((cvs::actions(&bundle), choice::actions(&bundle)), synthetic_badge(bundle.synthetic));
+    let build = to_build(app, &bundle);
     let bundle = StoredValue::new(bundle);
     let baselines = evaluated.filter(|_| sets.iter().any(|(name, _)| name == set::TRAIN)).map(|set| {
         let run = move |_| {
@@ -122,6 +125,7 @@ fn head(app: App, bundle: Shared<Bundle>) -> AnyView {
         <div class="row spread about">
             <p class="soft">{synthetic} " " {summary}</p>
             <div class="row tight">
+                {build}
                 <button class="quiet" on:click=move |_| app.export_bundle(&bundle.read_value().id)>"Export bundle"</button>
                 <ConfirmButton label="Delete" question=question action=delete />
             </div>
@@ -129,6 +133,14 @@ fn head(app: App, bundle: Shared<Bundle>) -> AnyView {
         {missing}
     }
     .into_any()
+}
+
+/// The way to Build, for a benchmark that was made there or whose frames could be cut from videos.
+fn to_build(app: App, bundle: &Bundle) -> Option<AnyView> {
+    let is_draft = Draft::listed(&app.library.read_untracked()).any(|draft| draft.id == bundle.id);
+    let (param, title) = if is_draft { ("bundle", "Edit in Build") } else { ("fill", "Cut frames from videos") };
+    let href = Route::to("build").with(param, &bundle.id).href();
+    (is_draft || !wanted(bundle).is_empty()).then(|| view! { <a class="button quiet" href=href>{title}</a> }.into_any())
 }
 
 fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
