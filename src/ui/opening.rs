@@ -3,9 +3,9 @@
 use leptos::prelude::*;
 
 use super::app::App;
-use super::results;
 use super::route::Route;
 use super::task::Task;
+use super::{pages, results};
 use crate::browser::files::{self, Source};
 use crate::browser::importing::{self, Given, Open, OpenHere, Summary};
 use crate::browser::worker;
@@ -19,9 +19,10 @@ lazy!(opening_here: OpenHere = importing::open_here);
 impl App {
     /// Imports files, and goes to what they held.
     pub fn open_files(self, sources: impl Future<Output = Result<Vec<Source>, String>> + 'static) {
+        pages::fetch_ahead("results");
         self.work("Opening files", async move |task| {
             let opened = self.import(sources.await?, task).await?;
-            self.show_opened(opened, task).await;
+            self.show_opened(opened);
             Ok(())
         });
     }
@@ -30,7 +31,7 @@ impl App {
     pub fn open_listing(self, listing: Listing) {
         self.work(&format!("Opening {}", listing.title), async move |task| {
             let opened = self.import_listing(listing, task).await?;
-            self.show_opened(opened, task).await;
+            self.show_opened(opened);
             Ok(())
         });
     }
@@ -61,7 +62,7 @@ impl App {
         Ok(Opened { library: self.library.get_untracked(), report, runs, bundles })
     }
 
-    async fn show_opened(self, opened: Opened, task: &Task) {
+    fn show_opened(self, opened: Opened) {
         let runs: Vec<_> = opened.runs.iter().filter_map(|id| opened.library.run(id)).collect();
         // Frames that are added while looking at a result belong to that result, so the view stays.
         let may_leave = ["", "catalogue", "mapping"].contains(&self.here().page.as_str());
@@ -73,10 +74,7 @@ impl App {
         match (&runs[..], &opened.bundles[..]) {
             _ if let Some(table) = doubtful => self.go(Route::to("mapping").with("table", &table.id)),
             _ if opened.report.at(Level::Error).next().is_some() => {}
-            ([_, ..], _) => {
-                task.stage("Scoring").await;
-                self.go(results::route_for(runs));
-            }
+            ([_, ..], _) => self.go(results::route_for(runs)),
             _ if import::choice::has_class_results(&opened.report) => self.go(Route::to("class")),
             ([], [bundle]) if may_leave => self.go(Route::to("benchmark").with("bundle", bundle)),
             _ => {}

@@ -60,6 +60,11 @@ async fn group_of(name: &str) -> Result<Group, NotLoaded> {
     }
 }
 
+/// Starts on the code of a page that is likely to be next.
+pub fn fetch_ahead(name: &'static str) {
+    spawn_local(async move { _ = group_of(name).await });
+}
+
 pub fn page(name: String) -> AnyView {
     if name.is_empty() {
         return home::page();

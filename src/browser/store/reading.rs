@@ -1,6 +1,5 @@
 //! Reads the library: only the records that changed since they were last seen, and in slices.
 
-use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
@@ -9,13 +8,12 @@ use js_sys::Reflect;
 use wasm_bindgen::JsValue;
 
 use super::{BUNDLES, DOCUMENTS, LOG, RUNS, STAMPS, Store, StoreError, WAITING, stamp_key};
-use crate::browser::{breathe, now};
+use crate::browser::pacer;
 use crate::bundle::Bundle;
 use crate::format;
 use crate::library::{Library, sliced};
 use crate::run::{Entry, Log, Plan, Run};
 
-const SLICE_MS: u64 = 25;
 const RECORDS_AT_ONCE: usize = 500;
 
 /// The stamps of the records that this store read or wrote, each with the value that it stands for.
@@ -53,22 +51,6 @@ impl Seen {
     }
 }
 
-/// Gives the page a turn whenever the work since the last one has taken a slice of time.
-struct Slicer(Cell<u64>);
-
-impl Slicer {
-    fn new() -> Self {
-        Self(Cell::new(now()))
-    }
-
-    async fn pause(&self) {
-        if now().abs_diff(self.0.get()) >= SLICE_MS {
-            breathe().await;
-            self.0.set(now());
-        }
-    }
-}
-
 /// A record, or why it cannot be opened. Such a record is left as it is.
 type Opened<T> = Result<Result<Arc<T>, String>, StoreError>;
 
@@ -83,20 +65,20 @@ impl Store {
         if !self.is_lasting() {
             return Ok((known.clone(), Vec::new()));
         }
-        let (mut library, mut problems, slicer) = (Library::default(), Vec::new(), Slicer::new());
+        let (mut library, mut problems, pause) = (Library::default(), Vec::new(), pacer());
         // Stamps are read first, so a record that changes meanwhile is read again next time.
         let (stamps, documents): (BTreeMap<_, _>, _) =
             self.documents().await?.into_iter().partition(|(key, _)| key.starts_with(STAMPS));
         let stamp = |store: &str, id: &str| stamps.get(&stamp_key(store, id)).map_or("", |stamp| &**stamp);
         library.documents = documents;
         for id in self.keys(BUNDLES).await? {
-            match self.bundle(&id, stamp(BUNDLES, &id), known.bundle(&id), &slicer).await? {
+            match self.bundle(&id, stamp(BUNDLES, &id), known.bundle(&id), &pause).await? {
                 Ok(bundle) => library.bundles.push(bundle),
                 Err(cause) => problems.push(format!("The stored benchmark “{id}” cannot be opened: {cause}.")),
             }
         }
         for id in self.keys(RUNS).await? {
-            match self.run(&id, stamp(RUNS, &id), known.run(&id), &slicer).await? {
+            match self.run(&id, stamp(RUNS, &id), known.run(&id), &pause).await? {
                 Ok(run) => library.runs.push(run),
                 Err(cause) => problems.push(format!("The stored run “{id}” cannot be opened: {cause}.")),
             }
@@ -127,18 +109,24 @@ impl Store {
         Ok(self.reader(store)?.get(JsValue::from(id))?.await?.and_then(|text| text.as_string()).unwrap_or_default())
     }
 
-    async fn bundle(&self, id: &str, stamp: &str, known: Option<&Arc<Bundle>>, slicer: &Slicer) -> Opened<Bundle> {
+    async fn bundle(
+        &self,
+        id: &str,
+        stamp: &str,
+        known: Option<&Arc<Bundle>>,
+        pause: &impl AsyncFn(),
+    ) -> Opened<Bundle> {
         let seen = self.0.seen.borrow().bundles.get(id).filter(|(seen, _)| seen == stamp).map(|(_, it)| it.as_ptr());
         if let Some(known) = known.filter(|known| seen == Some(Arc::as_ptr(known))) {
             return Ok(Ok(known.clone()));
         }
-        let read = sliced::read_bundle(&self.text(BUNDLES, id).await?, &async || slicer.pause().await).await;
+        let read = sliced::read_bundle(&self.text(BUNDLES, id).await?, pause).await;
         Ok(read.map(Arc::new).map_err(|error| error.to_string()).inspect(|bundle| {
             self.0.seen.borrow_mut().bundles.insert(id.to_owned(), (stamp.to_owned(), Arc::downgrade(bundle)));
         }))
     }
 
-    async fn run(&self, id: &str, stamp: &str, known: Option<&Arc<Run>>, slicer: &Slicer) -> Opened<Run> {
+    async fn run(&self, id: &str, stamp: &str, known: Option<&Arc<Run>>, pause: &impl AsyncFn()) -> Opened<Run> {
         let seen = self.0.seen.borrow().runs.get(id).cloned();
         let current = known.zip(seen).filter(|(run, seen)| {
             (&*seen.stamp, &seen.name, seen.plan.as_ptr()) == (stamp, &run.name, Arc::as_ptr(&run.plan))
@@ -146,12 +134,12 @@ impl Store {
         });
         let (head, from) = match current {
             Some((run, seen)) => (run.clone(), seen.log),
-            None => match sliced::read_run(&self.text(RUNS, id).await?, &async || slicer.pause().await).await {
+            None => match sliced::read_run(&self.text(RUNS, id).await?, pause).await {
                 Ok(run) => (Arc::new(run.with_log(Log::default())), Bookmark::default()),
                 Err(error) => return Ok(Err(error.to_string())),
             },
         };
-        let (fresh, to) = match self.entries_after(id, from, slicer).await {
+        let (fresh, to) = match self.entries_after(id, from, pause).await {
             Err(StoreError::Record(error)) => return Ok(Err(error.to_string())),
             read => read?,
         };
@@ -164,14 +152,14 @@ impl Store {
         for entry in kept.iter().cloned().chain(fresh) {
             log.push(entry);
             if log.entries().len().is_multiple_of(RECORDS_AT_ONCE) {
-                slicer.pause().await;
+                pause().await;
             }
         }
         Ok(Ok(Arc::new(head.with_log(log))))
     }
 
     pub async fn log(&self, run: &str) -> Result<Log, StoreError> {
-        Ok(self.entries_after(run, Bookmark::default(), &Slicer::new()).await?.0.into_iter().collect())
+        Ok(self.entries_after(run, Bookmark::default(), &pacer()).await?.0.into_iter().collect())
     }
 
     /// The entries after the bookmark, or all of them if it no longer holds, and the bookmark at their end.
@@ -179,7 +167,7 @@ impl Store {
         &self,
         run: &str,
         from: Bookmark,
-        slicer: &Slicer,
+        pause: &impl AsyncFn(),
     ) -> Result<(Vec<Entry>, Bookmark), StoreError> {
         let keys = self.log_keys(run).await?;
         let (read, before) =
@@ -191,7 +179,7 @@ impl Store {
                 let field = |name: &str| Reflect::get(&record, &name.into()).ok().and_then(|text| text.as_string());
                 if field("run").as_deref() == Some(run) {
                     entries.extend(serde_json::from_str::<Vec<Entry>>(&field("entries").unwrap_or_default())?);
-                    slicer.pause().await;
+                    pause().await;
                 }
             }
         }
