@@ -42,6 +42,13 @@ pub struct Figure {
     pub interval: Option<[f64; 2]>,
 }
 
+impl Finding {
+    /// Above a chart of several runs, a sentence must say which of them it is about.
+    pub(super) fn about(self, name: &str, runs: usize) -> Self {
+        if runs > 1 { Self { claim: format!("{name}: {}", self.claim), ..self } } else { self }
+    }
+}
+
 impl PlotRow {
     pub(super) fn new(label: impl Into<String>, bars: impl IntoIterator<Item = Option<Estimate>>) -> Self {
         let figure = |estimate: Estimate| Figure {

@@ -3,7 +3,7 @@ import { drop, expect, go, pick, reference, serveSite, test } from "./support/fi
 import { chooseEndpoint, modelServer } from "./support/model-server.js";
 import { file, smallBundle } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
-import { button, link, playToEnd, runSmall, shows, stage, startStory } from "./support/stories.js";
+import { button, finishRun, link, playToEnd, runSmall, shows, stage, startStory } from "./support/stories.js";
 
 const count = (screens, text) => screens.filter((screen) => screen.includes(text)).length;
 
@@ -102,10 +102,7 @@ test("a choice story shows the options, the choice and how common the mistake is
   await pick(page, file(manifest.name, JSON.stringify(document)), ...images);
   const server = await modelServer(() => "A");
   await go(page, "choice-run?bundle=small");
-  await chooseEndpoint(page, server.address);
-  await button(page, "Start the run").click();
-  await link(page, "See the results").click();
-  server.close();
+  await finishRun(page, server);
   await startStory(page);
   const screens = await playToEnd(page, (text, at) => at === 4 && checkScreen(page, "story-choice"));
   expect(screens[2]).toMatch(/^What is in box 0\? .*A Liver B Gallbladder C Cystic duct What would you say\?/);

@@ -99,7 +99,8 @@ impl Kind for Choice {
             tick: sheet.chance(mode),
             ..PlotRow::new(name, [sheet.accuracy(mode)])
         });
-        let finding = self.findings().into_iter().flatten().next().unwrap_or_default();
+        let finding = self.findings().into_iter().take(1).flatten().next().unwrap_or_default();
+        let finding = finding.about(&first.name, self.0.len());
         let mut plots = vec![plot(finding, "Accuracy", modes.collect())];
 
         let structure = |score: StructureScore| PlotRow {

@@ -67,7 +67,7 @@ fn of_headline(paired: &Paired, Headline { claim, evidence, about }: Headline) -
     let rows = paired.with_baseline().map(|run| PlotRow::new(&run.name, accuracies(&run.sheet, &group, &sides)));
     let names = sides.iter().map(|side| side.title().to_lowercase()).collect::<Vec<_>>().join(" and ");
     Plot {
-        finding: Finding { claim, evidence },
+        finding: Finding { claim, evidence }.about(&paired.first().name, paired.runs.len()),
         title: format!("Accuracy{}, {names}", if group.reworded { " on reworded pairs" } else { "" }),
         series: series(&sides),
         rows: rows.filter(|row| row.bars.iter().any(Option::is_some)).collect(),

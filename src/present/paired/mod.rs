@@ -16,6 +16,7 @@ use crate::export::table::Table;
 use crate::model::Responder;
 use crate::model::baseline::BaselineKind;
 use crate::run::baselines::{Fitted, wording_beside};
+use crate::score::Outcome;
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::paired::compare::uncommon;
 use crate::score::paired::diagnosis::{Diagnosis, diagnose};
@@ -89,9 +90,11 @@ impl Paired {
 fn cautions(sheet: &Sheet) -> Vec<String> {
     let all = sheet.slice(&Group::default());
     let missing: usize = sheet.conditions.iter().map(|&side| all.tally(side).missing()).sum();
+    let count = |outcome| sheet.conditions.iter().map(|&side| all.tally(side).of(outcome)).sum::<usize>();
     let unaskable = sheet.run.paired().map_or(0, |plan| plan.unaskable.values().sum());
     let counts = [
         (missing, "Answers that are missing and in no figure"),
+        (count(Outcome::Unreadable) + count(Outcome::Refused), "Unreadable or refused, counted as wrong"),
         (unaskable, "Pairs that could not be asked"),
         (sheet.left_out, "Pairs left out by choice"),
         (sheet.overrides(), "Answers that a person overrode"),

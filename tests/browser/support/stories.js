@@ -18,8 +18,14 @@ export async function runSmall(page, { synthetic = true } = {}) {
   await pick(page, file(manifest.name, JSON.stringify(document)), ...images);
   const server = await modelServer(fromWording);
   await go(page, "new-run?bundle=small");
+  await finishRun(page, server);
+}
+
+/** Starts the run that the form describes, waits for its end, and goes to its results. */
+export async function finishRun(page, server) {
   await chooseEndpoint(page, server.address);
   await button(page, "Start the run").click();
+  await expect(page.locator(".job-status")).toHaveText("Finished");
   await link(page, "See the results").click();
   server.close();
 }

@@ -51,7 +51,7 @@ fn tables_follow_the_rule_and_the_exclusions_of_the_results_page() {
     let library = trocar::import::Disk::default().open(&[questions], &library).unwrap().library;
     let report = Report::new(&Subject::new(&library, &chosen).unwrap());
     assert_eq!(cell(&report.tables[0], "llava-finetuned", "Pairs").text, "1,311");
-    assert_eq!(report.cautions, ["Pairs left out by choice: 2,549."]);
+    assert!(report.cautions[0].ends_with("Pairs left out by choice: 2,549."));
     assert!(report.provenance.ends_with("Lenient match."));
 }
 
