@@ -52,6 +52,17 @@ test("a clicker plays a paired story, with nothing of the page around it", async
   expect([count(screens, "Recorded answers Synthetic scenes"), count(screens, "Content notice")]).toEqual([screens.length, 0]);
   await page.keyboard.press("Escape");
   await expect(page.getByRole("link", { name: "Trocar home" })).toBeVisible();
+
+  await link(page, "star items in the inspector").click();
+  await page.locator("main .thumb").first().click();
+  await button(page, "Star").click();
+  await expect(button(page, "Star")).toHaveAttribute("aria-pressed", "true");
+  await go(page, "present");
+  await page.getByRole("list", { name: "Runs" }).getByRole("link").click();
+  await page.getByLabel("Use my 1 starred item").click();
+  await expect(page.getByText("picked by starring them")).toBeVisible();
+  await button(page, "Start at step 2").click();
+  await expect(stage(page).locator(".step")).toHaveText("2 / 12");
 });
 
 test("a live answer is shown as live, and a failing call gives way to the recorded answers", async ({ page }) => {
