@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::datasets::{self, Parsed};
+use super::datasets;
 use super::labels::Labels;
 use super::question::Question;
 use super::table::{self, Table, workbook};
@@ -129,8 +129,8 @@ fn read_json(path: &str, text: &str, intake: &mut Intake) -> Result<Found, Probl
         _ => {}
     }
     let mut values = table::json_values(text)?;
-    let parsed = if let [(_, document)] = &values[..] { Parsed::Document(document) } else { Parsed::Lines(&values) };
-    if let Some(found) = super::batch::read(&values).or_else(|| datasets::read(path, parsed)) {
+    let dataset = || if let [(_, document)] = &values[..] { datasets::read_document(path, document) } else { None };
+    if let Some(found) = super::batch::read(&values).or_else(dataset) {
         return found;
     }
     if let [(_, document @ Value::Object(_))] = &mut values[..] {
@@ -164,7 +164,7 @@ fn classify(path: &str, table: Table, intake: &Intake) -> Result<Found, Problem>
     if is_mapped || table.log.is_some() || !table.images.is_empty() {
         return Ok(Found::Table(table.into()));
     }
-    if let Some(found) = datasets::read(path, Parsed::Table(&table)) {
+    if let Some(found) = datasets::read_table(&table) {
         return found;
     }
     if mapped::has_scores(&table) {

@@ -24,16 +24,6 @@ use crate::text::words;
 /// Frames a second in Cholec80's videos.
 const CHOLEC_RATE: u64 = 25;
 
-/// A file as far as `detect` has parsed it.
-#[derive(Clone, Copy)]
-pub enum Parsed<'a> {
-    Document(&'a Value),
-    /// Several JSON values, each with its line.
-    #[expect(dead_code, reason = "batch results will come this way")]
-    Lines(&'a [(usize, Value)]),
-    Table(&'a Table),
-}
-
 /// What one file of a dataset holds.
 #[derive(Debug)]
 pub struct Found {
@@ -107,20 +97,21 @@ fn label(value: &Value) -> Option<String> {
         .filter(|label| !label.is_empty() && label != "none" && !label.starts_with("null"))
 }
 
-/// `None` for a file of another kind.
-pub fn read(path: &str, parsed: Parsed) -> Option<Result<detect::Found, Problem>> {
-    match parsed {
-        Parsed::Document(document) if coco::recognises(document) => Some(coco::read(path, document).map(wrap)),
-        Parsed::Document(document) if cholect50::recognises(document) => {
-            Some(cholect50::read(path, document).map(wrap))
-        }
-        Parsed::Document(document) if is_step_file(document) => {
-            let why = "it lists the steps of videos by time; open it with the videos in Build";
-            Some(Ok(detect::Found::Unknown(why.to_owned())))
-        }
-        Parsed::Table(table) if cholec80_cvs::recognises(table) => Some(cholec80_cvs::read(table).map(wrap)),
-        _ => None,
+/// Reads a file that is one JSON value; `None` when it is of another kind.
+pub fn read_document(path: &str, document: &Value) -> Option<Result<detect::Found, Problem>> {
+    if coco::recognises(document) {
+        Some(coco::read(path, document).map(wrap))
+    } else if cholect50::recognises(document) {
+        Some(cholect50::read(path, document).map(wrap))
+    } else {
+        let why = "it lists the steps of videos by time; open it with the videos in Build";
+        is_step_file(document).then(|| Ok(detect::Found::Unknown(why.to_owned())))
     }
+}
+
+/// `None` for a table of another kind.
+pub fn read_table(table: &Table) -> Option<Result<detect::Found, Problem>> {
+    cholec80_cvs::recognises(table).then(|| cholec80_cvs::read(table).map(wrap))
 }
 
 /// Reads a text file that is no table; `None` for a file of another kind.
