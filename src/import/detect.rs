@@ -46,13 +46,13 @@ pub enum Found {
 pub fn open(path: &str, input: &Input, intake: &mut Intake) -> Result<Found, Problem> {
     let head = input.head(4)?;
     if head == parquet::MAGIC {
-        let table = guarded("Parquet file", || parquet::read(input, Gallery::new(intake)))?;
+        let table = guarded(path, || parquet::read(input, Gallery::new(intake)))?;
         return classify(path, table, intake);
     }
     if head == ZIP {
         let archive = archive::open(input.clone())?;
         if inspect::is_archive(&archive) {
-            return Ok(Found::Table(guarded("log", || inspect::read_archive(archive, Gallery::new(intake)))?.into()));
+            return Ok(Found::Table(guarded(path, || inspect::read_archive(archive, Gallery::new(intake)))?.into()));
         }
         if super::files::extension(path) == "eval" {
             return Err(Problem::new("it has no header.json, so it is not an Inspect log"));
@@ -87,7 +87,7 @@ pub fn table(path: &str, bytes: &[u8]) -> Result<Table, Problem> {
 fn parse(path: &str, bytes: &[u8], intake: &mut Intake) -> Result<Found, Problem> {
     let unknown = |why: &str| Found::Unknown(why.to_owned());
     if bytes.starts_with(ZIP) {
-        let table = guarded("workbook", || workbook::read(bytes))?;
+        let table = guarded(path, || workbook::read(bytes))?;
         return Ok(table.map_or_else(|| unknown("no sheet holds a table"), |table| Found::Table(table.into())));
     }
     if bytes.starts_with(OLD_OFFICE) {

@@ -54,6 +54,7 @@ pub use intake::{Addition, Intake, Options};
 pub use pictures::{Pictures, read_later};
 pub use problem::{Level, Note, Problem, Report};
 use sorting::Sorted;
+pub use tools::file_being_decoded;
 
 use crate::bundle::{Bundle, ImageRef};
 use crate::hash::Sha256Hex;

@@ -75,6 +75,11 @@ fn tell(post: Post) {
 pub fn serve() {
     std::panic::set_hook(Box::new(|panic| {
         web_sys::console::error_1(&panic.to_string().into());
+        if let Some(path) = crate::import::file_being_decoded() {
+            return tell(Post::Failed(format!(
+                "{path} is damaged, so nothing was opened. Open the other files without it."
+            )));
+        }
         tell(Post::Failed(format!(
             "Trocar hit a fault of its own and stopped this work. Your data is kept. ({panic})"
         )));

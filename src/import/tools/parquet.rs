@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use parquet::basic::{Compression, ConvertedType, Repetition};
+use parquet::basic::{Compression, ConvertedType, Encoding, Repetition};
 use parquet::bloom_filter::Sbbf;
 use parquet::column::page::{Page, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result as ParquetResult};
@@ -53,6 +53,7 @@ impl ChunkReader for File {
 struct Pages {
     pages: SerializedPageReader<File>,
     is_zstd: bool,
+    has_dictionary: bool,
     /// What the column says that it still unpacks to.
     room: u64,
 }
@@ -60,6 +61,10 @@ struct Pages {
 impl PageReader for Pages {
     fn get_next_page(&mut self) -> ParquetResult<Option<Page>> {
         let Some(mut page) = self.pages.get_next_page()? else { return Ok(None) };
+        self.has_dictionary |= matches!(page, Page::DictionaryPage { .. });
+        if !self.has_dictionary && matches!(page.encoding(), Encoding::RLE_DICTIONARY | Encoding::PLAIN_DICTIONARY) {
+            return Err(ParquetError::General("a column has lost its dictionary".to_owned()));
+        }
         let (buffer, plain) = match &mut page {
             Page::DataPageV2 { buf, is_compressed: false, .. } => (buf, usize::MAX),
             Page::DataPageV2 { buf, def_levels_byte_len, rep_levels_byte_len, .. } => {
@@ -117,7 +122,7 @@ impl RowGroupReader for Group<'_> {
             column = column.into_builder().set_compression(Compression::UNCOMPRESSED).build()?;
         }
         let pages = SerializedPageReader::new(self.file.clone(), &column, self.metadata.num_rows() as usize, None)?;
-        Ok(Box::new(Pages { pages, is_zstd, room: column.uncompressed_size() as u64 }))
+        Ok(Box::new(Pages { pages, is_zstd, has_dictionary: false, room: column.uncompressed_size() as u64 }))
     }
 
     fn get_column_bloom_filter(&self, _column: usize) -> Option<&Sbbf> {
