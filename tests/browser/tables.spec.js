@@ -28,13 +28,13 @@ test("a guessed mapping is shown first, corrected, and remembered", async ({ pag
   await expect(page.getByLabel("The first rows")).not.toContainText("Let me think");
   await checkScreen(page, "mapping");
   await use.click();
-  await expect(page.getByText("75.0% of the")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "75.0% of the" })).toBeVisible();
   await settled(page);
   await checkScreen(page, "unpaired-results");
 
   await page.reload();
   await pick(page, csv("second.csv", ["a.jpg;Which tool is it?;hook;No idea;hook", "b.jpg;Which tool is it?;grasper;No idea;hook"]));
-  await expect(page.getByText("50.0% of the")).toBeVisible();
+  await expect(page.getByRole("heading", { name: "50.0% of the" })).toBeVisible();
   await expect(page.getByLabel("Import report")).toContainText("remembered columns");
 
   await go(page, "mapping");
