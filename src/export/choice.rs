@@ -42,6 +42,9 @@ pub fn run_report(run: &Arc<Run>) -> String {
             let _ = writeln!(text, "{mode}: {} chose no option, counted as not correct.", counted(unread, "reply"));
         }
     }
+    if let overrides @ 1.. = sheet.overrides() {
+        let _ = writeln!(text, "A person overrode {}.", counted(overrides, "answer"));
+    }
     let Some(&lead) = sheet.modes.first() else { return text };
 
     let row = |name: &str, scores: Scores| {

@@ -58,6 +58,9 @@ pub(super) async fn file(index: &mut Index, pause: &mut impl AsyncFnMut(f64)) ->
                 if let Some(name) = sheet.mistaken_for(line, mode) {
                     index.post(Facet::Mistaken, &name, || name.clone(), own.clone());
                 }
+                if sheet.ruling(line, mode).is_some() {
+                    index.post_view(View::Overridden, own.clone());
+                }
                 if mode == Mode::TextOnly && answer.credit == Some(true) {
                     index.post_view(View::Blind, own);
                 }

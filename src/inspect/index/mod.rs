@@ -8,9 +8,7 @@ mod paired;
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::pin::pin;
 use std::sync::{Arc, Mutex};
-use std::task::{Context, Poll, Waker};
 
 use super::terms::Terms;
 use super::{ANY_ERROR, Facet, ItemId, Marking, View};
@@ -18,6 +16,7 @@ use crate::bundle::Bundle;
 use crate::cue::{Picture, Unaskable};
 use crate::library::Library;
 use crate::model::Responder;
+use crate::pace::at_once;
 use crate::protocol::paired::Condition;
 use crate::run::{Plan, Run};
 use crate::score::cvs::{Board, THRESHOLD, Target};
@@ -119,12 +118,7 @@ impl Index {
     pub fn new(library: &Library, runs: &[String], marking: &Marking) -> Self {
         let source = |run: &Arc<Run>| Source { run: run.clone(), bundle: library.bundle_of(run).cloned() };
         let sources = runs.iter().filter_map(|id| library.run(id)).map(source).collect();
-        let mut building = pin!(Self::build(sources, marking, None, async |_| {}));
-        loop {
-            if let Poll::Ready(index) = building.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                return index;
-            }
-        }
+        at_once(Self::build(sources, marking, None, async |_| {}))
     }
 
     /// Calls `pause` between small steps, with the share of the work that is done.

@@ -26,7 +26,8 @@ impl Scored {
     /// The turn that decides the question in this mode. It does not yet say how common it is.
     fn take(&self, line: &Line, mode: Mode) -> Option<Take> {
         let (asked, marked) = (self.sheet.asked(line), line.marks.get(&mode)?);
-        let reading = marked.deciding();
+        // An override changes the chosen option, and the stage must show what the model chose.
+        let reading = self.sheet.ruling(line, mode).is_none().then(|| marked.deciding())?;
         let at = marked.readings.iter().position(|other| std::ptr::eq(other, reading))?;
         let turn = asked.modes.get(&mode)?.get(at)?;
         let options = turn.options(&asked.item);

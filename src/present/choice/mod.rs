@@ -83,7 +83,10 @@ impl Kind for Choice {
             let (missing, total) = (grouped(tally.missing()), grouped(tally.total()));
             tally.floor().map(|_| format!("{name}: {missing} of {total} answers are missing and in no figure."))
         });
-        differ.then(|| "These runs answered different questions.".to_owned()).into_iter().chain(incomplete).collect()
+        let ruled = self.0.iter().map(|run| (&run.name, run.sheet.overrides())).filter(|(_, count)| *count > 0);
+        let ruled = ruled.map(|(name, count)| format!("{name}: answers that a person overrode: {}.", grouped(count)));
+        let differ = differ.then(|| "These runs answered different questions.".to_owned());
+        differ.into_iter().chain(incomplete).chain(ruled).collect()
     }
 
     fn plots(&self) -> Vec<Plot> {

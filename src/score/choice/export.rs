@@ -39,6 +39,8 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
             add(&name, "all", "mcnemar_p", Some(Estimate::bare(difference.mcnemar_p(), difference.estimate.n)));
         }
     }
+    let overrides = Some(sheet.overrides()).filter(|&count| count > 0);
+    add("all", "all", "overrides", overrides.map(|count| Estimate::bare(count as f64, sheet.lines.len())));
     rows
 }
 
@@ -59,6 +61,7 @@ pub fn answer_records(run: &Arc<Run>) -> Vec<AnswerRecord> {
                 ("reference", json!(letter(asked.item.answer))),
                 ("structure", json!(line.structure)),
                 ("video", json!(asked.video)),
+                ("override", json!(sheet.ruling(line, *mode))),
                 ("turns", turns.collect()),
             ];
             records.push(AnswerRecord {

@@ -8,7 +8,7 @@ use crate::bundle::ChoiceItem;
 use crate::generate::choices::Names;
 use crate::protocol::choice::{AskedChoice, Mode, Turn, identity};
 use crate::reading::{answer_text, choice, is_refusal};
-use crate::run::Run;
+use crate::run::{AnswerKey, Run};
 use crate::score::interval::{self, number_clusters};
 use crate::score::significance::Difference;
 use crate::score::{Estimate, Outcome, Tally};
@@ -93,14 +93,36 @@ impl Sheet {
 
     pub(crate) fn mark(&mut self, question: usize) {
         let AskedChoice { item, modes, .. } = self.asked(&self.lines[question]);
-        let mark = |turns: &[Turn]| Marked { readings: turns.iter().map(|turn| read(&self.run, item, turn)).collect() };
-        let marks = modes.iter().map(|(&mode, turns)| (mode, mark(turns))).collect();
+        let mark = |mode: Mode, turns: &[Turn]| {
+            let ruling = self.ruling(&self.lines[question], mode);
+            let reading = |turn| overridden(read(&self.run, item, turn), ruling, item, turn);
+            Marked { readings: turns.iter().map(reading).collect() }
+        };
+        let marks = modes.iter().map(|(&mode, turns)| (mode, mark(mode, turns))).collect();
         let structure = self.names.standard(item.structure.as_ref().unwrap_or(&item.options[item.answer]));
         (self.lines[question].marks, self.lines[question].structure) = (marks, structure);
     }
 
     pub fn asked(&self, line: &Line) -> &AskedChoice {
         &self.run.choice().expect("a sheet with a line is of a choice run").questions[line.question]
+    }
+
+    /// What an override of this answer is logged under. It names the mode, since modes can share their first call.
+    pub fn answer_key(&self, line: &Line, mode: Mode) -> Option<AnswerKey> {
+        let AskedChoice { item, modes, .. } = self.asked(line);
+        let reference = format!("{}: {}", mode.slug(), item.options.get(item.answer)?);
+        Some(AnswerKey { call: modes.get(&mode)?.first()?.call.clone(), reference })
+    }
+
+    /// A person's ruling on this answer, if there is one.
+    pub fn ruling(&self, line: &Line, mode: Mode) -> Option<bool> {
+        self.run.log.has_overrides().then(|| self.run.log.ruling(&self.answer_key(line, mode)?))?
+    }
+
+    /// How many answers a person has ruled on.
+    pub fn overrides(&self) -> usize {
+        let ruled = |line: &Line| line.marks.keys().filter(|&&mode| self.ruling(line, mode).is_some()).count();
+        self.lines.iter().map(ruled).sum()
     }
 
     /// True when the two runs have the same questions, in any order.
@@ -143,6 +165,18 @@ impl Sheet {
 
 pub(super) fn accuracy<'a>(lines: impl Iterator<Item = &'a Line>, mode: Mode) -> Option<Estimate> {
     interval::mean(lines.filter_map(|line| Some((line.cluster, f64::from(u8::from(line.credit(mode)?))))))
+}
+
+/// Precision and recall must see what accuracy sees, so a ruling changes what was chosen too.
+fn overridden(reading: Reading, ruling: Option<bool>, item: &ChoiceItem, turn: &Turn) -> Reading {
+    match (ruling, reading.outcome.credit()) {
+        (Some(true), Some(false)) => {
+            let letter = turn.order.iter().position(|&option| option == item.answer);
+            Reading { outcome: Outcome::Correct, option: Some(item.answer), letter, span: None }
+        }
+        (Some(false), Some(true)) => Reading { outcome: Outcome::Wrong, option: None, letter: None, span: None },
+        _ => reading,
+    }
 }
 
 fn read(run: &Run, item: &ChoiceItem, turn: &Turn) -> Reading {

@@ -46,7 +46,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
     );
     let (badges, stem) = ((sheets.len() == 1).then(|| run_badges(&sheets[0].run)), StoredValue::new(file_stem(&title)));
     let lead = headline(&sheets[0], sheets.len() > 1);
-    let notices = sheets.iter().filter_map(incomplete).collect_view();
+    let notices = sheets.iter().map(|sheet| (incomplete(sheet), overrides(sheet))).collect_view();
     let sheets = StoredValue::new(sheets);
     let save_figures = move |_| {
         let figures: Vec<_> = sheets.read_value().iter().flat_map(|sheet| choice::measurements(&sheet.run)).collect();
@@ -104,6 +104,13 @@ fn headline(sheet: &Sheet, is_named: bool) -> AnyView {
         .map(|first| view! { <h2>{format!("{name}{}.", first.claim)}</h2><p class="soft">{first.evidence}</p> });
     let rest = headlines.map(|it| view! { <p class="small"><a href=answers(sheet, it.mode).href()>{it.claim}</a> ". " <span class="soft">{it.evidence}</span></p> });
     view! { <section class="choice-headline stack tight">{first}{rest.collect_view()}</section> }.into_any()
+}
+
+fn overrides(sheet: &Sheet) -> Option<AnyView> {
+    let count = counted(Some(sheet.overrides()).filter(|&count| count > 0)?, "answer");
+    let href = Route::to("inspect").with("runs", &sheet.run.id).with("only", "overridden").href();
+    let text = format!("{}: a person overrode {count}, and the figures follow those rulings. ", sheet.run.name);
+    Some(view! { <p class="notice">{text}<a href=href>"See them"</a></p> }.into_any())
 }
 
 fn incomplete(sheet: &Sheet) -> Option<AnyView> {

@@ -79,18 +79,27 @@ pub fn heading(inspector: Inspector, focus: &Focus) -> AnyView {
 
 /// The button's title and the entry that it logs, for an answer that a person may rule on.
 pub fn next_ruling(inspector: Inspector, index: &Index, at: usize) -> Option<(&'static str, Entry)> {
-    let (Marks::Paired { marked, .. }, answer) = (&index.marks, &index.answers[at]) else { return None };
-    let (run, (pair, asked)) = (&index.source_of(answer).run, index.asked_pair(answer)?);
-    run.gradable(asked).filter(|_| !run.id.ends_with(BESIDE_SUFFIX) && !inspector.app.here().has("unruled"))?;
-    let (title, correct) = match (marked[at].overridden, answer.credit) {
-        (Some(_), _) => ("Undo the override", None),
-        (None, Some(true)) => ("Mark wrong", Some(false)),
-        (None, _) => ("Mark right", Some(true)),
+    let answer = &index.answers[at];
+    let (key, is_ruled) = match &index.marks {
+        Marks::Paired { marked, .. } => {
+            let (run, (pair, asked)) = (&index.source_of(answer).run, index.asked_pair(answer)?);
+            run.gradable(asked).filter(|_| !run.id.ends_with(BESIDE_SUFFIX) && !inspector.app.here().has("unruled"))?;
+            (AnswerKey { call: asked.call.clone(), reference: pair.reference.clone() }, marked[at].overridden.is_some())
+        }
+        Marks::Choice(sheets) => {
+            let (sheet, (_, mode, _)) = (&sheets[index.columns[answer.column].run], index.asked_choice(answer)?);
+            let line = answer.credit.and(sheet.lines.get(answer.row))?;
+            (sheet.answer_key(line, mode)?, sheet.ruling(line, mode).is_some())
+        }
+        // A CVS answer is a score that is ranked, and no right or wrong that a ruling could replace.
+        Marks::Cvs { .. } => return None,
     };
-    Some((
-        title,
-        Entry::Override { answer: AnswerKey { call: asked.call.clone(), reference: pair.reference.clone() }, correct },
-    ))
+    let (title, correct) = match (is_ruled, answer.credit) {
+        (true, _) => ("Undo the override", None),
+        (false, Some(true)) => ("Mark wrong", Some(false)),
+        (false, _) => ("Mark right", Some(true)),
+    };
+    Some((title, Entry::Override { answer: key, correct }))
 }
 
 pub fn toggle_override(inspector: Inspector, focus: &Focus, at: usize) {
@@ -156,6 +165,10 @@ fn choice(index: &Index, answer: &Answer) -> Option<AnyView> {
             view! { <li class:key=is_key class:chosen=is_chosen><span>{letter(place)}</span>{asked.item.options[at].clone()}{note}</li> }
         };
         let reason = match reading.letter {
+            // Only a ruling gives a verdict with no words behind it.
+            _ if reading.span.is_none() && matches!(reading.outcome, Outcome::Correct | Outcome::Wrong) => {
+                "Overridden by a person.".to_owned()
+            }
             Some(at) => format!("Read as {}, from the highlighted words.", letter(at)),
             None if reading.outcome == Outcome::Unreadable => {
                 "No single option could be read, and none is guessed.".to_owned()

@@ -74,3 +74,22 @@ fn without_images_only_text_only_can_be_asked() {
     blind.questions[0].modes.values_mut().for_each(|turns| turns[0].order[0] = 9);
     assert!(blind.check().unwrap_err().contains("every option once"));
 }
+
+#[test]
+fn an_override_changes_one_answer_in_one_mode_and_is_counted() {
+    let mut run = (*scripted(&quiz(), &Mode::ALL, |_, _, _| Reply::finished("B"))).clone();
+    let before = &Sheet::new(&run.clone().into());
+    let keyed = |answer: usize| before.lines.iter().filter(move |line| before.asked(line).item.answer == answer);
+    // Three of the ten that A answers become right, and one of the ten that B answers becomes wrong.
+    for (line, correct) in keyed(0).take(3).map(|line| (line, true)).chain(keyed(1).take(1).map(|line| (line, false))) {
+        let answer = before.answer_key(line, Mode::Original).unwrap();
+        run.log.push(trocar::run::Entry::Override { answer, correct: Some(correct) });
+    }
+    let sheet = Sheet::new(&run.into());
+    assert_eq!((sheet.overrides(), sheet.accuracy(Mode::Original).unwrap().value), (4, 12.0 / 50.0));
+    // Recall is 3/10 for A and 9/10 for B.
+    assert!((sheet.scores(Mode::Original)[2].unwrap().value - 1.2 / 5.0).abs() < 1e-12);
+    assert_eq!(sheet.tally(Mode::Rotated), before.tally(Mode::Rotated));
+    let rows = trocar::score::measurements(&sheet.run);
+    assert_eq!(rows.iter().find(|row| row.metric == "overrides").unwrap().value, 4.0);
+}
