@@ -1,13 +1,13 @@
-// A version 1 browser database, laid out by hand from the version 1 fixtures, must always open.
+// The browser databases of earlier releases must always open: one laid out from the version 1 files, and one recorded whole.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, expect, saved, test, trocar } from "./support/fixtures.js";
+import { ROOT, expect, go, saved, test, trocar } from "./support/fixtures.js";
 
 const fixture = (name) => join(ROOT, "tests/fixtures/v1", name);
 const text = (name) => readFileSync(fixture(name), "utf8");
 const BUNDLE = { format: "trocar-bundle", version: 1, bundle: { id: "made", title: "Stored earlier", frames: { "frame-0.png": {} } } };
 
-/** Replaces the page's database with one that holds these records, by store. */
+/** Replaces the page's database with one that holds these records, by store. Files are in base64. */
 async function plant(page, site, records) {
   await page.goto(`${site}icon.svg`);
   await page.evaluate(async (records) => {
@@ -20,7 +20,8 @@ async function plant(page, site, records) {
       records.log.forEach((record) => log.add(record));
       for (const name of ["files", "bundles", "runs", "documents"]) {
         const store = opening.result.createObjectStore(name);
-        Object.entries(records[name] ?? {}).forEach(([key, value]) => store.put(value, key));
+        const stored = (value) => (name === "files" ? Uint8Array.from(atob(value), (byte) => byte.charCodeAt(0)) : value);
+        Object.entries(records[name] ?? {}).forEach(([key, value]) => store.put(stored(value), key));
       }
     };
     (await ended(opening)).close();
@@ -46,4 +47,21 @@ test("a version 1 database opens whole, and a newer record is named and left alo
   expect(trocar("score", exported.path, "--format", "csv")).toBe(trocar("score", fixture("run.json"), "--format", "csv"));
   await page.reload();
   await expect(page.getByRole("alert")).toContainText("“future”");
+});
+
+test("a database with a version 2 run opens whole: frames, replies, notes, settings and practice", async ({ page, site }) => {
+  const records = JSON.parse(readFileSync(join(ROOT, "tests/fixtures/database/with-run-v2.json"), "utf8"));
+  await plant(page, site, records);
+  await page.getByRole("link", { name: "scripted", exact: true }).click();
+  await expect(page.getByRole("heading", { level: 1 })).toHaveText("Rewording the question costs 50.0 points");
+  await go(page, `inspect?runs=${Object.keys(records.runs)}&tag=starred`);
+  await expect(page.locator(".list-count")).toHaveText("1 pair");
+  await page.locator(".inspect-grid .tile").click();
+  await expect(page.locator(".viewer")).toHaveAttribute("data-ready", "true");
+  await expect(page.getByLabel("Note", { exact: true })).toHaveValue("Kept");
+  await go(page, "settings");
+  await expect(page.getByRole("main")).toContainText("scripted");
+  await go(page, "practice-progress");
+  await expect(page.getByRole("main")).toContainText("Learner 1");
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });
