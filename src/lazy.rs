@@ -18,12 +18,12 @@ impl From<NotLoaded> for String {
     }
 }
 
-/// Declares `async fn name() -> Result<T, NotLoaded>`. Code that only `value` reaches goes in a file of its own,
-/// so `value` is usually a function pointer.
+/// Declares `async fn name() -> Result<T, NotLoaded>`. Code that only `value` reaches goes in the named part, so
+/// `value` is usually a function pointer. Keep the parts few: every set of parts that shares code gets a file too.
 macro_rules! lazy {
-    ($name:ident: $type:ty = $value:expr) => {
+    ($name:ident in $part:ident: $type:ty = $value:expr) => {
         #[cfg(feature = "split")]
-        #[wasm_split_helpers::wasm_split($name, fallible)]
+        #[wasm_split_helpers::wasm_split($part, fallible)]
         fn $name() -> Result<$type, $crate::lazy::NotLoaded> {
             Ok($value)
         }

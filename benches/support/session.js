@@ -9,6 +9,9 @@ import { chromium } from "@playwright/test";
 import { launchOptions } from "../../tests/browser/support/browser.js";
 import { ROOT, serveSite } from "../../tests/browser/support/fixtures.js";
 
+/** The address bar's own web pages would load during the first seconds, on the cores that are being measured. */
+const QUIET_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup";
+
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 export const megabytes = (bytes, decimals = 0) => `${(bytes / 1e6).toFixed(decimals)} MB`;
@@ -38,7 +41,7 @@ class Session {
   async start() {
     this.site = await serveSite();
     const { executablePath, args } = launchOptions();
-    const own = ["--headless", "--remote-debugging-port=0", "--window-size=1440,900", "--ignore-certificate-errors", "--enable-unsafe-swiftshader"];
+    const own = ["--headless", "--remote-debugging-port=0", "--window-size=1440,900", "--ignore-certificate-errors", "--enable-unsafe-swiftshader", QUIET_BAR];
     const asRoot = process.getuid() === 0 ? ["--no-sandbox"] : [];
     const all = [...args, ...own, ...asRoot, `--user-data-dir=${join(this.folder, "profile")}`, "about:blank"];
     this.process = spawn(executablePath, all, { detached: true, stdio: ["ignore", "ignore", "pipe"] });

@@ -18,7 +18,7 @@ const MAX_UNNAMED_IMAGES: usize = 5_000;
 /// Up to this many images take a few seconds, and are stored before the benchmark opens.
 const MAX_WAITED_FOR: usize = 600;
 /// Of more, this many are: enough to fill the first screen.
-const FIRST_IMAGES: usize = 60;
+const FIRST_IMAGES: usize = 24;
 
 /// A bundle's own images are named by their hash.
 fn is_own(file: &File) -> bool {

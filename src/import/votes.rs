@@ -37,7 +37,9 @@ fn split_rater(column: &str) -> Option<(u32, String)> {
 impl Columns {
     /// `None` for a table of another kind.
     pub fn of(table: &Table) -> Option<Self> {
-        let names: BTreeSet<&str> = table.rows.iter().flat_map(Row::columns).collect();
+        // Collecting would sort every cell's name first.
+        let mut names: BTreeSet<&str> = BTreeSet::new();
+        table.rows.iter().flat_map(Row::columns).for_each(|name| _ = names.insert(name));
         let mut columns = Self::default();
         for &name in &names {
             match split_rater(name) {

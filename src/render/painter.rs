@@ -54,7 +54,7 @@ pub(super) trait Brush {
 
 type StartGpu = fn(Backend, &HtmlCanvasElement, UnboundedSender<Failure>) -> LocalBoxFuture<'_, Option<Box<dyn Brush>>>;
 
-lazy!(graphics: StartGpu = |backend, canvas, failures| {
+lazy!(graphics in graphics: StartGpu = |backend, canvas, failures| {
     GpuPainter::start(backend, canvas, failures).map(|gpu| Some(Box::new(gpu?) as Box<dyn Brush>)).boxed_local()
 });
 

@@ -1,6 +1,8 @@
 //! F1 over answer classes, from counts kept per video so that resampling is quick.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use super::interval::{self, Estimate};
 use super::resample;
@@ -33,8 +35,13 @@ struct Counts {
 pub struct ClassCounts {
     sizes: Vec<usize>,
     classes: usize,
-    by_cluster: Vec<Vec<(usize, Counts)>>,
+    by_cluster: Vec<Cluster>,
 }
+
+/// The counts of each class that occurs in one cluster.
+type Cluster = Vec<(usize, Counts)>;
+/// F1 by `Average`.
+type Scores = Option<[f64; 2]>;
 
 impl ClassCounts {
     pub fn new(answers: &[Labelled]) -> Self {
@@ -58,7 +65,7 @@ impl ClassCounts {
     }
 
     pub fn f1(&self, average: Average) -> Option<f64> {
-        self.f1_of_draws(self.by_cluster.iter().map(|counts| (1, &counts[..])), average, &mut Vec::new())
+        Some(self.scores(self.by_cluster.iter().map(|counts| (1, &counts[..])), &mut Vec::new())?[average as usize])
     }
 
     pub fn f1_with_interval(&self, average: Average) -> Option<Estimate> {
@@ -71,27 +78,48 @@ impl ClassCounts {
     }
 
     fn resampled<const N: usize>(sides: [&Self; N], average: Average, of: fn([f64; N]) -> f64) -> Option<Estimate> {
+        let combined =
+            |scores: [Option<f64>; N]| (!scores.contains(&None)).then(|| of(scores.map(Option::unwrap_or_default)));
+        let value = combined(sides.map(|side| side.f1(average)))?;
         let counts_at = |at: usize| sides.map(|side| side.by_cluster.get(at).map_or(&[][..], Vec::as_slice));
-        let clusters = sides.first()?.sizes.iter().enumerate().map(|(at, &size)| (size, counts_at(at)));
-        let (kinds, copies) = resample::kinds(clusters.collect());
-        let (sizes, mut totals) = (kinds.iter().map(|(size, _)| *size).collect::<Vec<_>>(), Vec::new());
-        interval::estimate_by_kind(&sizes, &copies, |draws| {
-            let mut scores = [0.0; N];
-            for (at, side) in sides.iter().enumerate() {
-                let drawn = draws.iter().zip(&kinds).map(|(&times, (_, counts))| (times, counts[at]));
-                scores[at] = side.f1_of_draws(drawn, average, &mut totals)?;
+        let sizes = &sides.first()?.sizes;
+        let (kinds, copies) = resample::kinds((0..sizes.len()).map(counts_at).collect());
+        let series: [_; N] = std::array::from_fn(|side| {
+            sides[side].series(kinds.iter().map(|kind| kind[side].to_vec()).collect(), &copies)
+        });
+        let in_resample = |at: usize| combined(series.each_ref().map(|all| Some((*all.get(at)?)?[average as usize])));
+        let values = (0..interval::RESAMPLES).filter_map(in_resample).collect();
+        Some(interval::around(value, sizes.iter().map(|&size| (size, 1)), || values))
+    }
+
+    /// The scores of each resample. A report asks for one side's again and again: for each average, and in each gap.
+    fn series(&self, kinds: Vec<Cluster>, copies: &[u32]) -> Rc<[Scores]> {
+        const MOST_KEPT: usize = 128;
+        type Kept = BTreeMap<(Vec<Cluster>, Vec<u32>), Rc<[Scores]>>;
+        thread_local! {
+            static KEPT: RefCell<Kept> = RefCell::default();
+        }
+        let make = |(kinds, copies): &(Vec<Cluster>, Vec<u32>)| {
+            let (mut series, mut totals) = (Vec::new(), Vec::new());
+            resample::each(copies, |draws| {
+                series.push(self.scores(draws.iter().copied().zip(kinds.iter().map(Vec::as_slice)), &mut totals));
+            });
+            series.into()
+        };
+        KEPT.with_borrow_mut(|kept| {
+            if kept.len() >= MOST_KEPT {
+                kept.clear();
             }
-            Some(of(scores))
+            kept.entry((kinds, copies.to_vec())).or_insert_with_key(make).clone()
         })
     }
 
     /// `totals` is scratch space.
-    fn f1_of_draws<'a>(
+    fn scores<'a>(
         &self,
         drawn: impl Iterator<Item = (u32, &'a [(usize, Counts)])>,
-        average: Average,
         totals: &mut Vec<Counts>,
-    ) -> Option<f64> {
+    ) -> Scores {
         totals.clear();
         totals.resize(self.classes, Counts::default());
         for (times, counts) in drawn.filter(|(times, _)| *times > 0) {
@@ -102,12 +130,12 @@ impl ClassCounts {
                 total.predictions += times * counts.predictions;
             }
         }
-        let (mut sum, mut weights) = (0.0, 0.0);
+        let (mut sums, mut classes, mut support) = ([0.0; 2], 0.0, 0.0);
         for total in totals.iter().filter(|total| total.support > 0) {
-            let weight = if average == Average::Macro { 1.0 } else { f64::from(total.support) };
-            sum += weight * 2.0 * f64::from(total.hits) / f64::from(total.support + total.predictions);
-            weights += weight;
+            let (hits, both) = (2.0 * f64::from(total.hits), f64::from(total.support + total.predictions));
+            sums = [sums[0] + hits / both, sums[1] + f64::from(total.support) * hits / both];
+            (classes, support) = (classes + 1.0, support + f64::from(total.support));
         }
-        (weights > 0.0).then(|| sum / weights)
+        (classes > 0.0).then(|| [sums[0] / classes, sums[1] / support])
     }
 }

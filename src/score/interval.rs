@@ -54,20 +54,33 @@ pub fn estimate(sizes: &[usize], statistic: impl FnMut(&[u32]) -> Option<f64>) -
 }
 
 /// `estimate` where each entry stands for so many `copies` of one cluster.
-pub(super) fn estimate_by_kind(
+fn estimate_by_kind(
     sizes: &[usize],
     copies: &[u32],
     mut statistic: impl FnMut(&[u32]) -> Option<f64>,
 ) -> Option<Estimate> {
-    let all = || sizes.iter().zip(copies).map(|(&size, &count)| (size, count as usize));
-    let (clusters, n) = all().fold((0, 0), |(clusters, n), (size, count)| (clusters + count, n + size * count));
     let value = statistic(copies)?;
+    let resampled = || {
+        let mut values = Vec::with_capacity(RESAMPLES);
+        resample::each(copies, |draws| values.extend(statistic(draws)));
+        values
+    };
+    Some(around(value, sizes.iter().zip(copies).map(|(&size, &count)| (size, count as usize)), resampled))
+}
+
+/// A value with the interval that its `resampled` values give. `sizes` pairs a cluster's size with how many have it.
+pub(super) fn around(
+    value: f64,
+    sizes: impl Iterator<Item = (usize, usize)>,
+    resampled: impl FnOnce() -> Vec<f64>,
+) -> Estimate {
+    let (clusters, n, squares) = sizes.fold((0, 0, 0.0), |(clusters, n, squares), (size, count)| {
+        (clusters + count, n + size * count, squares + (size as f64).powi(2) * count as f64)
+    });
     if clusters < 2 {
-        return Some(Estimate { value, n, clusters, interval: None });
+        return Estimate { value, n, clusters, interval: None };
     }
-    let mut values = Vec::with_capacity(RESAMPLES);
-    resample::each(copies, |draws| values.extend(statistic(draws)));
-    let squares: f64 = all().map(|(size, count)| (size as f64).powi(2) * count as f64).sum();
+    let mut values = resampled();
     // A statistic that most resamples leave undefined has no honest interval.
     let interval = tail((n as f64).powi(2) / squares).filter(|_| 2 * values.len() >= RESAMPLES).map(|tail| {
         let rank = (tail * values.len() as f64) as usize;
@@ -75,7 +88,7 @@ pub(super) fn estimate_by_kind(
             [rank, values.len() - 1 - rank].map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1);
         Interval { low, high }
     });
-    Some(Estimate { value, n, clusters, interval })
+    Estimate { value, n, clusters, interval }
 }
 
 /// The share of resamples to leave out at each end.

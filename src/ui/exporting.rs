@@ -16,7 +16,7 @@ use crate::text::counted;
 
 type Packing = LocalBoxFuture<'static, Result<(Blob, usize), String>>;
 
-lazy!(packing_here: fn(App, Pack, Task) -> Packing = pack_here);
+lazy!(packing_here in errands: fn(App, Pack, Task) -> Packing = pack_here);
 
 /// For a store that no worker can see.
 fn pack_here(app: App, pack: Pack, task: Task) -> Packing {

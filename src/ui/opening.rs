@@ -14,7 +14,7 @@ use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
 use crate::lazy::lazy;
 
-lazy!(opening_here: OpenHere = importing::open_here);
+lazy!(opening_here in errands: OpenHere = importing::open_here);
 
 impl App {
     /// Imports files, and goes to what they held.

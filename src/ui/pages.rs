@@ -1,4 +1,4 @@
-//! Which page a route names. Only the home page is in the first download; the others come a group at a time.
+//! Which page a route names. Only the home page is in the first download; the others come in two groups.
 
 use leptos::prelude::*;
 use leptos::task::spawn_local;
@@ -9,31 +9,12 @@ use crate::lazy::{NotLoaded, lazy};
 
 type Group = fn(&str) -> Option<AnyView>;
 
-lazy!(reporting: Group = |name| match name {
-    "results" => Some(results::page()),
-    _ => None,
-});
+/// The pages that follow an import most often, and so load on their own.
+const REPORTING: [&str; 4] = ["results", "inspect", "answers", "choice-answers"];
 
-lazy!(inspecting: Group = |name| match name {
-    "inspect" | "answers" | "choice-answers" => Some(inspect::page()),
-    _ => None,
-});
+lazy!(report_pages in reporting: Group = |name| Some(if name == "results" { results::page() } else { inspect::page() }));
 
-lazy!(presenting: Group = |name| match name {
-    "present" | "booth" => Some(present::page()),
-    "share" | "open" => Some(share::page()),
-    _ => None,
-});
-
-lazy!(practising: Group = practice::page);
-
-lazy!(building: Group = |name| match name {
-    "build" => Some(build::page()),
-    "mapping" => Some(mapping::page()),
-    _ => None,
-});
-
-lazy!(running: Group = |name| Some(match name {
+lazy!(other_pages in working: Group = |name| Some(match name {
     "catalogue" => catalogue::page(),
     "benchmark" => benchmark::page(),
     "frame" => benchmark::frame::page(),
@@ -45,19 +26,15 @@ lazy!(running: Group = |name| Some(match name {
     "prices" => prices::page(),
     "settings" => settings::page(),
     "storage" => storage::page(),
-    other => cvs::page(other).or_else(|| choice::page(other))?,
+    "present" | "booth" => present::page(),
+    "share" | "open" => share::page(),
+    "build" => build::page(),
+    "mapping" => mapping::page(),
+    other => cvs::page(other).or_else(|| choice::page(other)).or_else(|| practice::page(other))?,
 }));
 
 async fn group_of(name: &str) -> Result<Group, NotLoaded> {
-    match name {
-        "results" => reporting().await,
-        "inspect" | "answers" | "choice-answers" => inspecting().await,
-        "present" | "booth" | "share" | "open" => presenting().await,
-        "build" | "mapping" => building().await,
-        "quiz" | "exam" | "class" => practising().await,
-        _ if name.starts_with("practice") => practising().await,
-        _ => running().await,
-    }
+    if REPORTING.contains(&name) { report_pages().await } else { other_pages().await }
 }
 
 /// Starts on the code of a page that is likely to be next.
@@ -71,14 +48,15 @@ pub fn page(name: String) -> AnyView {
     }
     let (group, wanted) = (RwSignal::new(None), name.clone());
     spawn_local(async move { _ = group.try_set(Some(group_of(&wanted).await)) });
-    let show = move |group: Option<Result<Group, NotLoaded>>| {
-        match group {
+    afresh(move || group.get(), move |group| show(&name, group))
+}
+
+fn show(name: &str, group: Option<Result<Group, NotLoaded>>) -> AnyView {
+    match group {
         None => view! { <progress class="page-loading" aria-label="Loading the page"></progress> }.into_any(),
         Some(Err(error)) => view! { <Empty title="This page did not load">{error.to_string()}</Empty> }.into_any(),
-        Some(Ok(group)) => group(&name).unwrap_or_else(|| {
+        Some(Ok(group)) => group(name).unwrap_or_else(|| {
             view! { <Empty title="There is no such page">"The link may be from a newer Trocar. " <a href="#/">"Go to the library"</a></Empty> }.into_any()
         }),
     }
-    };
-    afresh(move || group.get(), show)
 }

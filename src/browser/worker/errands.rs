@@ -8,7 +8,7 @@ use crate::lazy::lazy;
 
 macro_rules! errands {
     ($($group:ident: [$($errand:ty),+ $(,)?]),+ $(,)?) => {
-        $(lazy!($group: Vec<(&'static str, Runner)> = vec![$(runner::<$errand>()),+]);)+
+        $(lazy!($group in $group: Vec<(&'static str, Runner)> = vec![$(runner::<$errand>()),+]);)+
 
         pub async fn find(kind: &str) -> Result<Runner, String> {
             let mut runners = Vec::new();
@@ -22,12 +22,13 @@ macro_rules! errands {
 }
 
 errands! {
-    constructing: [authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv],
-    backing_up: [backup::BackUp],
-    tabling: [mapping::TryMapping],
-    opening: [importing::Open, importing::StoreLater],
-    exporting: [packing::Pack],
-    drawing: [pictures::Draw],
-    demonstrating: [phantom::Make, phantom::Paint, baselines::RunAll],
-    narrating: [telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng],
+    // Several workers do these side by side, so they load little else.
+    drawing: [pictures::Draw, phantom::Paint],
+    errands: [
+        authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv,
+        backup::BackUp, packing::Pack,
+        importing::Open, importing::StoreLater, mapping::TryMapping,
+        phantom::Make, baselines::RunAll,
+        telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng,
+    ],
 }

@@ -1,6 +1,6 @@
 //! Files the judgements of CVS runs. One answer is a method's verdict on a frame, over all its repeats.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -8,38 +8,14 @@ use super::{Answer, Column, Index, Item, Marking, Marks};
 use crate::cue::{Picture, Unaskable};
 use crate::inspect::{Facet, ItemId, JOINT, View};
 use crate::protocol::cvs::Exchanges;
-use crate::run::Run;
 use crate::score::Outcome;
 use crate::score::cvs::checks::answers;
 use crate::score::cvs::filter::{Filter, Said, Show};
-use crate::score::cvs::{Board, Entrant, Judgement, Judgements, Target};
+use crate::score::cvs::{Board, Entrant, Judgements, Target};
 use crate::text::capitalised;
 
 /// Reading the replies is this share of the work.
 const READING: f64 = 0.7;
-
-/// `Judgements::read`, with pauses.
-async fn read(run: &Arc<Run>, pause: &mut impl AsyncFnMut(f64)) -> Option<Arc<Judgements>> {
-    let plan = run.cvs()?;
-    let (exchanges, mut methods) = (Exchanges::new(plan, &run.responder.identity()), BTreeMap::new());
-    let (total, mut done) = (plan.methods.values().sum::<u32>() as usize * plan.frames.len(), 0.0);
-    for (&method, &count) in &plan.methods {
-        let mut repeats = vec![Vec::new(); count as usize];
-        for (repeat, judgements) in (0..).zip(&mut repeats) {
-            for frame in &plan.frames {
-                judgements.push(Judgement::read(
-                    plan,
-                    method,
-                    &exchanges.of(method, repeat, frame, &|key| run.log.reply(key)),
-                ));
-                done += 1.0;
-                pause(done / total as f64).await;
-            }
-        }
-        methods.insert(method, repeats);
-    }
-    Some(Arc::new(Judgements { run: run.clone(), methods }))
-}
 
 fn label_title(label: Option<bool>) -> &'static str {
     label.map_or("No label", |is_achieved| if is_achieved { "Achieved" } else { "Not achieved" })
@@ -59,7 +35,7 @@ pub(super) async fn file(
         let mut step = async |share: f64| pause(READING * (at as f64 + share) / sources.len() as f64).await;
         match known.iter().find(|entrant| Arc::ptr_eq(&entrant.judgements.run, &source.run)) {
             Some(entrant) => runs.push(entrant.judgements.clone()),
-            None => runs.extend(read(&source.run, &mut step).await),
+            None => runs.extend(Judgements::paced(&source.run, &mut step).await),
         }
     }
     let board = sources[0].bundle.iter().fold(Board::new(&runs, marking.labels), |board, it| board.with_details(it));

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::bundle::CheckAnswer;
+use crate::pace::at_once;
 use crate::protocol::cvs::{CvsPlan, Exchange, Exchanges, Method, Step, reading};
 use crate::reading::is_refusal;
 use crate::run::Run;
@@ -24,7 +25,7 @@ impl Judgement {
         *self.scores.get(criterion)?
     }
 
-    pub(crate) fn read(plan: &CvsPlan, method: Method, exchanges: &[Exchange<'_>]) -> Self {
+    fn read(plan: &CvsPlan, method: Method, exchanges: &[Exchange<'_>]) -> Self {
         let finished = |step: Step| {
             let reply = exchanges.iter().find(|exchange| exchange.step == step)?.reply?;
             reply.ending.is_finished().then_some(&*reply.text)
@@ -66,15 +67,27 @@ pub struct Judgements {
 impl Judgements {
     /// `None` for a run of another kind.
     pub fn read(run: &Arc<Run>) -> Option<Arc<Self>> {
+        at_once(Self::paced(run, &mut async |_| {}))
+    }
+
+    /// `pause` is given the share that is done.
+    pub(crate) async fn paced(run: &Arc<Run>, pause: &mut impl AsyncFnMut(f64)) -> Option<Arc<Self>> {
         let plan = run.cvs()?;
-        let exchanges = Exchanges::new(plan, &run.responder.identity());
-        let repeat = |method: Method, repeat: u32| {
-            let of = |frame| exchanges.of(method, repeat, frame, &|key| run.log.reply(key));
-            plan.frames.iter().map(|frame| Judgement::read(plan, method, &of(frame))).collect()
-        };
-        let methods =
-            plan.methods.iter().map(|(&method, &count)| (method, (0..count).map(|at| repeat(method, at)).collect()));
-        Some(Arc::new(Self { run: run.clone(), methods: methods.collect() }))
+        let (exchanges, mut methods) = (Exchanges::new(plan, &run.responder.identity()), BTreeMap::new());
+        let (total, mut done) = (plan.methods.values().sum::<u32>() as usize * plan.frames.len(), 0.0);
+        for (&method, &count) in &plan.methods {
+            let mut repeats = vec![Vec::new(); count as usize];
+            for (repeat, judgements) in (0..).zip(&mut repeats) {
+                for frame in &plan.frames {
+                    let said = exchanges.of(method, repeat, frame, &|key| run.log.reply(key));
+                    judgements.push(Judgement::read(plan, method, &said));
+                    done += 1.0;
+                    pause(done / total as f64).await;
+                }
+            }
+            methods.insert(method, repeats);
+        }
+        Some(Arc::new(Self { run: run.clone(), methods }))
     }
 
     pub fn plan(&self) -> &CvsPlan {

@@ -18,7 +18,7 @@ use crate::score::paired::{Rule, Scope, Sheet};
 use crate::ui::app::{App, Shared};
 use crate::ui::inspect::address;
 use crate::ui::route::Route;
-use crate::ui::widgets::{afresh, computed, scoring};
+use crate::ui::widgets::once_computed;
 
 /// Shows `render` once the runs are marked. Its board then follows the URL.
 pub fn with_board(
@@ -31,14 +31,7 @@ pub fn with_board(
         runs.iter().filter(|run| run.paired().is_some()).map(with_bundle).collect::<Vec<_>>()
     });
     let route = Memo::new(move |_| app.route.with(|route| route.carry(address::PAGE, &SCOPE_PARAMS)));
-    let latest = computed(move || (sources.get(), route.get()), mark);
-    let is_marked = Memo::new(move |_| latest.read().is_some());
-    afresh(
-        move || is_marked.get(),
-        move |_| {
-            latest.get().map_or_else(scoring, |first| render(Memo::new(move |_| latest.get().unwrap_or(first.clone()))))
-        },
-    )
+    once_computed(move || (sources.get(), route.get()), mark, render)
 }
 
 type Source = (Shared<Run>, Option<Shared<Bundle>>);

@@ -36,6 +36,18 @@ pub fn computed<S: 'static, T: Clone + Send + Sync + 'static>(
     result
 }
 
+/// Shows `render` once `work` has a first result. What it is given then follows `source`.
+pub fn once_computed<S: 'static, T: Clone + PartialEq + Send + Sync + 'static>(
+    source: impl Fn() -> S + 'static,
+    work: impl AsyncFn(S) -> T + Clone + 'static,
+    render: impl Fn(Memo<T>) -> AnyView + Clone + Send + Sync + 'static,
+) -> AnyView {
+    let latest = computed(source, work);
+    let is_ready = Memo::new(move |_| latest.read().is_some());
+    let show = move |first: T| render(Memo::new(move |_| latest.get().unwrap_or_else(|| first.clone())));
+    afresh(move || is_ready.get(), move |_| latest.get().map_or_else(scoring, &show))
+}
+
 /// Builds a view in a turn of its own.
 pub fn later(render: impl Fn() -> AnyView + Clone + Send + Sync + 'static) -> AnyView {
     let turn = computed(|| (), async |()| ());

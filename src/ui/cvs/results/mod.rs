@@ -10,16 +10,20 @@ mod threshold;
 mod timeline;
 mod weights;
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
 pub use self::calls::Said as Reasons;
+use crate::browser::pacer;
 use crate::protocol::cvs::LabelRule;
+use crate::run::Run;
 use crate::score::cvs::filter::{Filter, Said, Show};
 use crate::score::cvs::{Board, Entrant, Judgements, THRESHOLD, Target};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::inspect::address;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Empty, afresh, badge, computed, not_here, select};
+use crate::ui::widgets::{Empty, afresh, badge, computed, not_here, once_computed, select};
 
 const FRAME_PARAMS: &[&str] = &["frame", "repeat", "flip"];
 
@@ -134,10 +138,20 @@ fn needs_checks(lens: Lens) -> AnyView {
 
 pub fn page() -> AnyView {
     let app = use_app();
-    let (runs, labels) = (app.runs_in("runs"), app.param("labels"));
-    let read = Memo::new(move |_| {
-        Shared::new(runs.get().iter().filter_map(|run| Judgements::read(&run.0)).collect::<Vec<_>>())
-    });
+    let runs = app.runs_in("runs");
+    let ids = Memo::new(move |_| runs.get().iter().map(|run| run.id.clone()).collect::<Vec<_>>());
+    let read = async |runs: Vec<Shared<Run>>| {
+        let (pause, mut read) = (pacer(), Vec::new());
+        for run in &runs {
+            read.extend(Judgements::paced(&run.0, &mut async |_| pause().await).await);
+        }
+        Shared::new(read)
+    };
+    afresh(move || ids.get(), move |_| once_computed(move || runs.get(), read, move |read| report(app, read)))
+}
+
+fn report(app: App, read: Memo<Shared<Vec<Arc<Judgements>>>>) -> AnyView {
+    let labels = app.param("labels");
     let bundle = Memo::new(move |_| {
         app.library.with(|library| library.bundle_of(&read.get().first()?.run).cloned().map(Shared))
     });
