@@ -19,10 +19,10 @@ use crate::model::chat::DataUrl;
 use crate::model::{Answer, Call, CallKey, Endpoint, Fault, FaultKind, Receipt, Request};
 use crate::money::{self, Price, tokens};
 use crate::protocol::sending;
-use crate::run::limits::ServerLimits;
 use crate::run::scheduler::{Limits, Scheduler, Step, Ticket};
 use crate::run::{Entry, Work};
 use crate::settings::Connection;
+use crate::settings::limits::ServerLimits;
 
 /// A sleep that is no longer wanted still runs out, so none is long.
 const LONGEST_SLEEP_MS: u64 = 30_000;

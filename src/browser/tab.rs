@@ -57,7 +57,8 @@ pub fn turn_at(server: &str) -> Arc<Mutex<()>> {
     QUEUES.with_borrow_mut(|queues| queues.entry(server.to_owned()).or_default().clone())
 }
 
-fn session() -> Option<Storage> {
+/// Storage that outlives a reload, but not the tab.
+pub fn session() -> Option<Storage> {
     gloo::utils::window().session_storage().ok()?
 }
 

@@ -4,6 +4,7 @@ mod frame;
 mod geometry;
 mod item;
 mod mask;
+pub mod published;
 
 use std::collections::BTreeMap;
 

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::terminal::columns;
 use crate::audit::choice::audit;
+use crate::bundle::published::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::bundle::{Bundle, set};
-use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::protocol::choice::{letter, picture_for, sets};
 use crate::run::Run;
 use crate::score::choice::{Scores, Sheet, headlines};

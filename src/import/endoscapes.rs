@@ -9,7 +9,7 @@ pub use crate::generate::pairs::verdict::CRITERIA;
 use crate::library::Library;
 use crate::text::counted;
 
-pub const ID: &str = "endoscapes";
+pub const ID: &str = crate::bundle::published::ENDOSCAPES;
 pub const FRAME_SIZE: [u32; 2] = [854, 480];
 /// In the order of their values in class masks, from 1.
 pub const ANATOMY: [&str; 5] = ["cystic_plate", "calot_triangle", "cystic_artery", "cystic_duct", "gallbladder"];

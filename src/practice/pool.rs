@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Kind, Question, Task};
 use crate::audit::{self, Check};
+use crate::bundle::published::ENDOSCAPES;
 use crate::bundle::{Bundle, ChoiceItem, Frame, PairedItem, RegionKind, Votes, task};
 use crate::cue::{self, Picture};
 use crate::generate::choices::{self, Names, moment};
 use crate::generate::pairs::{self, Recipe, verdict};
 use crate::hash::{Dice, Sha256Hex};
-use crate::import::endoscapes;
 use crate::protocol::choice::{identity, picture_for};
 use crate::text::{fold, split_instruction};
 
@@ -184,7 +184,7 @@ fn judging(bundle: &Bundle, name: &str, picture: &Picture) -> Vec<Question> {
         verdict::majority_verdict(frame, criterion)?;
         let votes = match &frame.votes[criterion] {
             // Endoscapes publishes the mean of exactly three raters.
-            Votes::Mean(share) if bundle.id == endoscapes::ID => {
+            Votes::Mean(share) if bundle.id == ENDOSCAPES => {
                 Votes::Raters((0..3).map(|rater| f64::from(rater) < (share * 3.0).round()).collect())
             }
             votes => votes.clone(),

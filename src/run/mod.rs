@@ -1,7 +1,6 @@
 //! A run: what was asked, of whom, and the log of what came back. Every score is derived from it.
 
 pub mod baselines;
-pub mod limits;
 mod log;
 mod part;
 pub mod scheduler;

@@ -1,6 +1,7 @@
 //! What the page remembers about its user's choices. It never holds a key.
 
 pub mod keys;
+pub mod limits;
 
 use serde::{Deserialize, Serialize};
 

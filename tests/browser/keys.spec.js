@@ -1,11 +1,11 @@
 // Where keys and an image's metadata end up, and where they never do.
 import { readFileSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
 import jpeg from "jpeg-js";
 import { expect, go, pick, saved, test } from "./support/fixtures.js";
 import { file, fromWording, smallBundle } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
 import { KEY, chooseProvider, expectFinding, strictServer } from "./support/strict-server.js";
+import { unzip } from "./support/zip.js";
 
 const PATIENT = "Patient 0451";
 const button = (page, name) => page.getByRole("button", { name, exact: true });
@@ -31,16 +31,7 @@ function stored(page) {
 
 /** The text of a saved file, or of every file in a zip. */
 function opened({ name, path }) {
-  if (!name.endsWith(".zip")) return readFileSync(path, "latin1");
-  const bytes = readFileSync(path);
-  const texts = [];
-  for (let at = bytes.indexOf("PK\x01\x02", 0, "latin1"); at >= 0; at = bytes.indexOf("PK\x01\x02", at + 4, "latin1")) {
-    const [isDeflated, size, header] = [bytes.readUInt16LE(at + 10) === 8, bytes.readUInt32LE(at + 20), bytes.readUInt32LE(at + 42)];
-    const start = header + 30 + bytes.readUInt16LE(header + 26) + bytes.readUInt16LE(header + 28);
-    const content = bytes.subarray(start, start + size);
-    texts.push((isDeflated ? inflateRawSync(content) : content).toString("latin1"));
-  }
-  return texts.join("\n");
+  return Buffer.concat(name.endsWith(".zip") ? [...unzip(path).values()] : [readFileSync(path)]).toString("latin1");
 }
 
 /** Saves what every button that matches `names` offers on a page. */

@@ -1,7 +1,5 @@
 // A run outlives a killed browser, a lost network, a second tab and a full disk; a backup outlives the profile.
 import { createHash, randomBytes } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { inflateRawSync } from "node:zlib";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./support/browser.js";
 import { expect, go, pick, saved, seal, test, trocar } from "./support/fixtures.js";
@@ -9,18 +7,12 @@ import { button, exportedRun, figure, gatedServer, link, manyPairs, repliesIn, s
 import { modelServer } from "./support/model-server.js";
 import { fromWording } from "./support/scenes.js";
 import { checkScreen } from "./support/screens.js";
+import { unzip } from "./support/zip.js";
 
 const chance = (text) => createHash("sha256").update(text).digest().readUInt32BE() / 2 ** 32;
 /** Right or wrong by the request alone, and signed with it. */
 const signed = (call) => `${chance(call.id) < 0.3 ? "It is clipping." : fromWording(call)} [${call.id}]`;
 const scored = (path) => ["csv", "items"].map((format) => trocar("score", path, "--format", format));
-
-/** The content of every entry of a zip, as one text. */
-function unpacked(path) {
-  const entries = readFileSync(path, "latin1").split("PK\x03\x04").slice(1).map((entry) => Buffer.from(entry, "latin1"));
-  const content = (entry) => entry.subarray(26 + entry.readUInt16LE(22) + entry.readUInt16LE(24));
-  return entries.map((entry) => (entry[4] === 8 ? inflateRawSync(content(entry)) : content(entry))).join("");
-}
 
 /** A browser on a profile that lies on disk, and a way to end it with no warning. */
 async function browserOn(profile, site) {
@@ -178,7 +170,7 @@ test("a backup holds no key, and restores everything into an empty profile", asy
   await checkScreen(page, "storage");
   const before = scored((await exportedRun(page)).path);
   const backup = (await saved(page, button(page, "Save a backup"))).path;
-  const content = unpacked(backup);
+  const content = [...unzip(backup).values()].join("");
   expect([content.includes("First study"), content.includes(KEY), content.includes("uses_key")]).toEqual([true, false, false]);
   page.once("dialog", (dialog) => dialog.accept());
   await button(page, "Delete").click();

@@ -23,10 +23,7 @@ use crate::run::{Entry, Plan, Run};
 use crate::text::{counted, words};
 pub(super) use rows::Rows;
 
-/// The id of NeuroABench's bundle.
-pub const NEUROABENCH: &str = "neuroabench";
-pub const HOW_TO_GET_IMAGES: &str = "NeuroABench's images are not public: they are frames of Neurosurgical Atlas \
-    videos. Ask the paper's authors for them, then open their folder with its <video>/<structure>/ subfolders intact.";
+pub use crate::bundle::published::{HOW_TO_GET_IMAGES, NEUROABENCH};
 
 const FOR_THE_CLASS: &str = ", for the class table in Practice";
 

@@ -13,9 +13,9 @@ use crate::browser::{breathe, now, tab};
 use crate::library::Library;
 use crate::model::{Call, Receipt};
 use crate::money::{self, Budget, Price, Prices, Spending, Workload};
-use crate::run::limits::ServerLimits;
 use crate::run::{Entry, Pace, Run, Standing, Walk, Work};
 use crate::settings::Connection;
+use crate::settings::limits::ServerLimits;
 use crate::ui::app::App;
 
 /// Room for the replies in flight, many times over.

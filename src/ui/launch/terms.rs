@@ -6,7 +6,7 @@ use crate::browser::now;
 use crate::library::Library;
 use crate::model::{BaseUrl, Endpoint};
 use crate::money::{self, Prices};
-use crate::run::limits::ServerLimits;
+use crate::settings::limits::ServerLimits;
 use crate::ui::app::App;
 use crate::ui::widgets::{afresh, number_field};
 

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use super::live::Live;
 use super::theatre::{byline, control, is_full_screen, is_on_control, set_full_screen, stay_awake};
 use super::{scenes, setup};
+use crate::browser::tab::session;
 use crate::present::{Scene, Story};
 use crate::settings::Connection;
 use crate::ui::app::{App, Shared};
@@ -12,10 +13,6 @@ use crate::ui::widgets::{afresh, name_tab, on_keys};
 
 /// Set in the tab's session once this audience has had the content notice, so that a reload does not repeat it.
 const NOTICED: &str = "trocar-noticed";
-
-fn session() -> Option<web_sys::Storage> {
-    window().session_storage().ok()?
-}
 
 /// Starts a talk at a step, which counts from 0. A new talk has a new audience.
 pub fn start(app: App, step: usize) {

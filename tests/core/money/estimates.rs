@@ -5,9 +5,9 @@ use trocar::model::{Endpoint, Receipt, Reply, Responder, Usage};
 use trocar::money::{Budget, Estimate, Prices, Spending, Workload};
 use trocar::protocol::judge::Judge;
 use trocar::protocol::paired::Condition::{Original, TextOnly};
-use trocar::run::limits::ServerLimits;
 use trocar::run::scheduler::Limits;
 use trocar::run::{Entry, Run, Walk, Work};
+use trocar::settings::limits::ServerLimits;
 
 use super::{assert_near, fixture, price};
 use crate::made::{benchmark, endpoint, unanswered};

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::scheduler::Limits;
 use crate::format::Format;
 use crate::library::Library;
 use crate::model::BaseUrl;
+use crate::run::scheduler::Limits;
 
 pub const FORMAT: Format = Format { name: "trocar-limits", version: 1 };
 const DOCUMENT: &str = "settings/limits";
