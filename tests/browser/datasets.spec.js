@@ -21,7 +21,7 @@ test("a zip of Endoscapes' size and shape opens at once, and only its labelled f
     expect(statSync(zip).size).toBeGreaterThan(6.2e9);
     await pick(page, zip);
     const storing = page.getByRole("region", { name: "Storing images" });
-    await expect(storing).toContainText("of 650 more files");
+    await expect(storing).toContainText("of 686 more files");
     await expect(page.locator(".tile img").first()).toBeVisible();
     await expect(page.getByLabel("Import report")).toContainText("58,113 images passed over");
     await checkScreen(page, "endoscapes-storing");

@@ -154,7 +154,7 @@ test("a CVS figure opens its frames, which link to the weights and back", async 
   await expect(link(page, "Weights")).toHaveAttribute("aria-current", "true");
 });
 
-test("the earlier address of choice answers opens the same one", async ({ page }) => {
+test("the earlier address of choice answers opens the same one, and a choice can be overridden", async ({ page }) => {
   await pick(page, reference("made/neuroabench-dice.jsonl"));
   await go(page, `choice-answers?run=${param(page, "runs")}&mode=original&structure=Scalp&chosen=Dura+Mater&at=3`);
   await expect(page.getByText("3 of 8", { exact: true })).toBeVisible();
@@ -164,6 +164,16 @@ test("the earlier address of choice answers opens the same one", async ({ page }
   await expect(tiles(page).nth(2)).toBeFocused();
   await page.getByLabel("Search the replies").fill("no reply says this");
   await expect(page.getByText("No answer passes these filters")).toBeVisible();
+
+  const runs = param(page, "runs");
+  await go(page, `inspect?runs=${runs}&outcome=wrong`);
+  await tiles(page).first().click();
+  await button(page, "Mark right").click();
+  await expect(page.getByText("Overridden by a person.")).toBeVisible();
+  await go(page, `choice-results?runs=${runs}`);
+  await expect(page.getByText("a person overrode 1 answer")).toBeVisible();
+  await link(page, "See them").click();
+  await expect(count(page)).toHaveText("1 question");
 });
 
 test("thousands of frames scroll by with few of them held", async ({ page }) => {

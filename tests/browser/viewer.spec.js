@@ -52,7 +52,8 @@ async function expectSamePixels(page, sent) {
 for (const backEnd of Object.keys(BACK_ENDS)) {
   test(`on ${backEnd} the viewer shows what the model receives`, async ({ site }) => {
     const [browser, server] = [await chromium.launch(launchOptions(backEnd)), await modelServer(() => "hook")];
-    const context = await browser.newContext({ viewport: { width: 1440, height: 1000 } });
+    // Wide enough for the whole frame at actual size. The screenshots add a style, which the page's policy forbids.
+    const context = await browser.newContext({ viewport: { width: 1920, height: 1100 }, bypassCSP: true, serviceWorkers: "block" });
     await seal(context);
     await context.addInitScript(() => {
       window.devices = [];
