@@ -77,7 +77,9 @@ impl<'a> Server<'a> {
             builder = builder.header(name, value);
         }
         let exchange = async {
-            let request = if outgoing.body.is_empty() { builder.build()? } else { builder.body(&outgoing.body)? };
+            // As text, an image's base64 would be decoded for JavaScript and then encoded again.
+            let body = js_sys::Uint8Array::from(outgoing.body.as_bytes());
+            let request = if outgoing.body.is_empty() { builder.build()? } else { builder.body(body)? };
             let response = request.send().await?;
             let (headers, text) = (response.headers(), response.text().await?);
             let mut incoming =

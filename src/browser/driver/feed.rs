@@ -33,7 +33,7 @@ pub struct Feed<'a, L> {
 impl<'a, L: Ledger> Feed<'a, L> {
     pub fn new(ledger: &'a L, studio: Studio, at_once: usize) -> Self {
         let (queue, drawing) = Default::default();
-        Self { ledger, studio, ahead: at_once + 8, queue, drawing, turn: None, round_had_calls: true }
+        Self { ledger, studio, ahead: 2 * at_once + 8, queue, drawing, turn: None, round_had_calls: true }
     }
 
     /// True when every call of the round has been handed over.
