@@ -3,15 +3,16 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { prepareRun, timeRun, waitingServer } from "./support/calls.js";
 import { frameFiles, questionBundle } from "./support/data.js";
-import { median, megabytes, withSession } from "./support/session.js";
+import { median, withSession } from "./support/session.js";
 
-/** Flat: the last fifth of the work holds no more than this over the second fifth. The first is the warm-up. */
+/** Flat: the medians of the last four fifths of the work lie within this. The first fifth is the warm-up. */
 const FLAT_BYTES = 50e6;
 
 function reportGrowth(report, work, samples) {
   const fifth = (at) => median(samples.slice((at * samples.length) / 5, ((at + 1) * samples.length) / 5));
   const fifths = [1, 2, 3, 4].map(fifth);
-  report(work, "flat", `${fifths.map((bytes) => Math.round(bytes / 1e6)).join(", ")} MB; change ${megabytes(fifths[3] - fifths[0])}`, fifths[3] - fifths[0] <= FLAT_BYTES);
+  const isFlat = Math.max(...fifths) - Math.min(...fifths) <= FLAT_BYTES;
+  report(work, "flat", `${fifths.map((bytes) => Math.round(bytes / 1e6)).join(", ")} MB`, isFlat);
 }
 
 async function longRun(session, report) {

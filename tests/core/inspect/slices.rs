@@ -28,7 +28,7 @@ fn filters(failures: &Failures) -> Vec<Vec<(Facet, &str)>> {
 #[test]
 fn a_planted_slice_leads_and_three_errors_in_three_rank_nowhere() {
     // 30 of the last video's 50, and the three rare pairs.
-    let is_wrong = |at: usize| at < 3 || at >= 170;
+    let is_wrong = |at: usize| !(3..170).contains(&at);
     let found = failures("", is_wrong);
     assert_eq!((found.overall.wrong, found.overall.scored), (33, 200));
     // Alone: 1 task, 2 references, 4 videos. Crossed: the task with 2 references and 1 video, and 2 × 4.

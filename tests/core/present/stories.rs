@@ -74,7 +74,7 @@ fn a_step_with_no_answer_and_a_blank_frame_are_left_out() {
     assert_eq!(story.cautions, ["Answers that are missing and in no figure: 1."]);
 
     let (ids, mut notes) = (ItemId::of_run(&library.runs[0]), Notes::of(&library).unwrap());
-    [0, 2, 3].into_iter().for_each(|at| _ = notes.edit(&ids[at], |note| note.set_tag(STARRED, true)));
+    [0, 2, 3].into_iter().for_each(|at| notes.edit(&ids[at], |note| note.set_tag(STARRED, true)));
     notes.store(&mut library);
     let mut starred = brief(&library);
     starred.starred = true;

@@ -104,10 +104,7 @@ fn real_files_that_each_lost_a_third_make_no_false_pair() {
     });
     let found = pairs(&Desk::new(&[]).drop(&thinned));
     assert!(found.len() > 1_600);
-    assert_eq!(
-        found.iter().filter(|pair| !whole.contains(*pair)).collect::<Vec<_>>(),
-        [&[String::new(), String::new()]; 0]
-    );
+    assert_eq!(found.iter().find(|pair| !whole.contains(*pair)), None);
 }
 
 #[test]

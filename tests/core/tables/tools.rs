@@ -20,7 +20,7 @@ fn cards(desk: &Desk) -> Vec<&'static str> {
     let colour = |asked: &trocar::protocol::choice::AskedChoice| {
         let hash = picture_for(bundle, &asked.item).unwrap().image.sha256;
         assert!(desk.library.files_in_use().contains(&hash));
-        match pixels::decode(&desk.disk.kept[&hash]).unwrap().pixels().last().unwrap().0.map(|level| level / 86) {
+        match pixels::decode(&desk.disk.kept[&hash]).unwrap().pixels().next_back().unwrap().0.map(|level| level / 86) {
             [0, 1, 0] => "green",
             [0, 0, 2] => "blue",
             [2, 2, 0] => "yellow",
