@@ -112,14 +112,14 @@ fn images_left_for_later_give_the_same_benchmark() {
     let (mut host, mut options) = (Memory { files: files.to_vec(), ..Memory::default() }, Options::default());
     options.defers_images = true;
     let first = pollster::block_on(import::open_with(&mut host, &Library::default(), &options)).unwrap();
-    assert_eq!((only_bundle(&first.opened).images().count(), host.kept.len(), first.later.len()), (63, 63, 637));
+    assert_eq!((only_bundle(&first.opened).images().count(), host.kept.len(), first.later.len()), (28, 28, 672));
 
     let (mut library, mut later, asked) = (first.opened.library, &first.later[..], Cell::new(0));
     while !later.is_empty() {
         let is_enough = || asked.replace(asked.get() + 1) % 200 > 180;
         let pictures = pollster::block_on(import::read_later(&mut host, later, is_enough)).unwrap();
         pictures.add(&mut library, &mut Default::default());
-        assert!(pictures.count < 637);
+        assert!(pictures.count < 672);
         later = &later[pictures.count..];
     }
     assert_eq!((library.bundles, host.kept.len()), (open(&files).library.bundles, 700));
