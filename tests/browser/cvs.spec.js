@@ -134,7 +134,7 @@ test("every method runs on real frames, and each call holds what it should", asy
   await checkScreen(page, "cvs-all-methods");
   await figures(page, main, "Sum-of-Checks").first().click();
   await page.locator(".tile").first().click();
-  await expect(page.getByText("Scripted reason for C1-3.", { exact: true })).toBeVisible();
+  await expect(page.getByText("Scripted reason for C1-3.", { exact: true }).filter({ visible: true }).first()).toBeVisible();
 });
 
 test("the authors' files give the published table, and every figure leads to its frames", async ({ page }) => {
