@@ -9,6 +9,10 @@ const CACHE = PREFIX + RELEASE.version;
 const FILES = new Set(RELEASE.files.map((file) => new URL(file, SCOPE).href));
 
 worker.addEventListener("install", (event) => {
+  // Otherwise each call to a model would come through here with its images, only to be passed on.
+  if ("addRoutes" in event && event.addRoutes instanceof Function) {
+    event.addRoutes({ condition: { requestMethod: "POST" }, source: "network" }).catch(() => undefined);
+  }
   const requests = [...FILES].map((url) => new Request(url, { cache: "no-cache" }));
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)));
 });

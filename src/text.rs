@@ -21,6 +21,22 @@ pub fn words(text: &str) -> Vec<String> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
 }
 
+/// `words` joined by spaces: equal when they are equal, and much cheaper to make for every row of a file.
+pub fn word_key(text: &str) -> String {
+    if !text.is_ascii() {
+        return words(text).join(" ");
+    }
+    let mut key = String::with_capacity(text.len());
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()) {
+        if !key.is_empty() {
+            key.push(' ');
+        }
+        key.push_str(word);
+    }
+    key.make_ascii_lowercase();
+    key
+}
+
 /// A label as people read it: `cystic_duct` becomes `cystic duct`.
 pub fn spoken(label: &str) -> String {
     label.replace('_', " ")

@@ -1,9 +1,16 @@
 //! The entry point of the page, and of its workers.
 
+/// The allocator grows the module's memory a little at a time, and each step is slow. Untouched pages cost nothing.
+const FIRST_HEAP_BYTES: usize = 64 << 20;
+
 fn main() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(FIRST_HEAP_BYTES)));
     #[cfg(target_arch = "wasm32")]
     match web_sys::window() {
-        Some(_) => trocar::ui::start(),
+        Some(_) => {
+            trocar::ui::start();
+            wasm_bindgen_futures::spawn_local(trocar::ui::stand_by());
+        }
         None => trocar::browser::worker::serve(),
     }
 }

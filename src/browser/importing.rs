@@ -61,23 +61,35 @@ impl Errand for Open {
     type Output = Summary;
 
     async fn run(self, desk: &Desk) -> Result<Summary, String> {
-        let (before, _) = desk.store.load().await?;
+        let before = desk.library().await?;
         let progress = Progress(Some(desk));
         let (mut host, mut options) = (Batching::at(desk, &progress, self.sources), Options::default());
         options.defers_images = true;
         let outcome = import::open_with(&mut host, &before, &options).await?;
         desk.step(1, 1, "Saving").await?;
-        let (latest, _) = desk.store.refresh(&before).await?;
+        let latest = desk.library().await?;
         if let Some(run) = outcome.endangered(&before, &latest, &self.busy) {
             return Err(format!(
                 "These files would rewrite “{}”, which is running. Pause it and open them again.",
                 run.name
             ));
         }
-        desk.store.save(&before, &outcome.opened.library).await?;
+        desk.save(&before, &outcome.opened.library).await?;
         let sources = outcome.sources_of_later(&host.files());
         let Opened { report, runs, bundles, .. } = outcome.opened;
         Ok(Summary { report, runs, bundles, later: (outcome.later, sources) })
+    }
+}
+
+/// Does nothing, but has the worker load the readers.
+#[derive(Serialize, Deserialize)]
+pub struct Wake;
+
+impl Errand for Wake {
+    type Output = ();
+
+    async fn run(self, _: &Desk) -> Result<(), String> {
+        Ok(())
     }
 }
 
@@ -96,13 +108,13 @@ impl Errand for StoreLater {
         let (mut host, end) = (Batching::at(desk, &progress, self.sources), now() + SPELL_MS);
         let pictures = import::read_later(&mut host, &self.paths, || now() > end).await?;
         // The user is at work in the page, so the images go into what is stored at the last moment.
-        let (mut before, _) = desk.store.load().await?;
+        let mut before = desk.library().await?;
         loop {
             let (mut after, mut report) = (before.clone(), Report::default());
             pictures.add(&mut after, &mut report);
-            let (latest, _) = desk.store.refresh(&before).await?;
+            let latest = desk.library().await?;
             if latest.bundles == before.bundles && latest.waiting == before.waiting {
-                desk.store.save(&before, &after).await?;
+                desk.save(&before, &after).await?;
                 return Ok((pictures.count, report));
             }
             before = latest;

@@ -1,5 +1,6 @@
 //! Files of a model's answers to paired questions. They are paired by content, never by line.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use super::mapped::{Record, repeats, row_list};
@@ -10,7 +11,7 @@ use crate::hash::Sha256Hex;
 use crate::model::{CallKey, RecordedFile};
 use crate::protocol::paired::{Asked, AskedPair, Condition, PairedPlan};
 use crate::run::{Entry, Log};
-use crate::text::{clipped, counted, fold, words};
+use crate::text::{clipped, counted, fold, word_key, words};
 
 /// Rows that share an image, task and answer are compared with one another, up to this many.
 const MAX_RIVALS: usize = 64;
@@ -62,8 +63,8 @@ pub fn run_family(path: &str) -> Vec<String> {
 }
 
 /// The pairs and replies of one run's files.
-pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
-    let mut ordered: Vec<PredictionFile> = files.to_vec();
+pub fn assemble(files: &mut [PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
+    let mut ordered: Vec<&mut PredictionFile> = files.iter_mut().collect();
     ordered.sort_by_key(|file| (file.condition(), file.only_cue()));
     repeats::unify(ordered.iter_mut().flat_map(|file| &mut file.rows).map(|row| &mut row.task));
     let several_per_side = ordered.windows(2).any(|two| two[0].condition() == two[1].condition());
@@ -76,33 +77,31 @@ pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
         let partners = find_partners(&pairs, &firsts, file, &mut remarks);
         let mut home = Vec::new();
         for (index, (row, partner)) in file.rows.iter().zip(partners).enumerate() {
-            let Record { frame, task, cue, instruction, question, answer, video, verdict, .. } = row.clone();
             let at = partner.unwrap_or_else(|| {
                 let own = row.id.clone().unwrap_or_else(|| (row.index + 1).to_string());
                 // Numbers repeat between files, so all but the first file's are qualified.
                 let id = match (several_per_side, pairs.len() > index) {
-                    (true, _) => format!("{}-{}-{own}", condition.slug(), cue.kind.tag()),
+                    (true, _) => format!("{}-{}-{own}", condition.slug(), row.cue.kind.tag()),
                     (false, true) => format!("{}-{own}", condition.slug()),
                     (false, false) => own,
                 };
-                let sides = BTreeMap::new();
                 pairs.push(AskedPair {
                     id,
-                    frame,
-                    video,
-                    task,
-                    cue,
-                    reference: answer,
+                    frame: row.frame.clone(),
+                    video: row.video.clone(),
+                    task: row.task.clone(),
+                    cue: row.cue.clone(),
+                    reference: row.answer.clone(),
                     slot: None,
                     reworded: false,
-                    sides,
+                    sides: BTreeMap::new(),
                 });
                 firsts.push(row);
                 pairs.len() - 1
             });
-            pairs[at]
-                .sides
-                .insert(condition, Asked { instruction, question, picture: None, call: file.call(row), verdict });
+            let (instruction, question, verdict) = (row.instruction.clone(), row.question.clone(), row.verdict.clone());
+            let asked = Asked { instruction, question, picture: None, call: file.call(row), verdict };
+            pairs[at].sides.insert(condition, asked);
             home.push(at);
         }
         homes.push(home);
@@ -111,15 +110,17 @@ pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
     let (mut log, mut spare) = (Log::default(), HashSet::new());
     for (file, home) in ordered.iter().zip(&homes) {
         let rows = || file.rows.iter().zip(home.iter().copied());
-        let partnered: HashSet<_> =
-            rows().filter(|(_, at)| pairs[*at].sides.len() > 1).map(|(row, _)| row.content()).collect();
+        let partnered = LazyCell::new(|| -> HashSet<_> {
+            rows().filter(|(_, at)| pairs[*at].sides.len() > 1).map(|(row, _)| row.content()).collect()
+        });
         let is_copy = |(row, at): &(&Record, usize)| {
             pairs[*at].sides.len() == 1 && !row.is_in_benchmark && partnered.contains(&row.content())
         };
         let (copies, kept): (Vec<_>, Vec<_>) = rows().partition(is_copy);
-        log.extend(
-            kept.iter().filter_map(|(row, _)| Some(Entry::Reply { call: file.call(row), reply: row.reply.clone()? })),
-        );
+        let condition = file.condition();
+        log.extend(kept.iter().filter_map(|&(row, at)| {
+            Some(Entry::Reply { call: pairs[at].sides[&condition].call.clone(), reply: row.reply.clone()? })
+        }));
         spare.extend(copies.iter().map(|(_, at)| *at));
         if !copies.is_empty() {
             let (count, list) =
@@ -135,14 +136,14 @@ pub fn assemble(files: &[PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) {
     let mut pairs: Vec<AskedPair> =
         pairs.into_iter().zip(0..).filter(|(_, at)| !spare.contains(at)).map(|(pair, _)| pair).collect();
     for pair in &mut pairs {
-        let wording = |side: Condition| pair.sides.get(&side).map(|asked| words(&asked.question));
+        let wording = |side: Condition| pair.sides.get(&side).map(|asked| word_key(&asked.question));
         pair.reworded = wording(Condition::Original).zip(wording(Condition::LessBiased)).is_some_and(|(a, b)| a != b);
     }
     (PairedPlan { pairs, ..PairedPlan::default() }, log, remarks)
 }
 
 /// The pairs that lack this file's side, by wording, and the file's rows that are still alone, for one subject.
-type Rivals = (HashMap<Wording, VecDeque<usize>>, Vec<(usize, Wording)>);
+type Rivals<'a> = (HashMap<&'a Wording, VecDeque<usize>>, Vec<(usize, &'a Wording)>);
 
 /// For each row, the pair that it completes. Partners share an image, task, cue and answer. Among several
 /// such, equal wording decides first, then the closest rewording, then the order of appearance.
@@ -153,14 +154,21 @@ fn find_partners(
     remarks: &mut Vec<Remark>,
 ) -> Vec<Option<usize>> {
     type Subject<'a> = (&'a str, &'a str, &'a Cue, String);
-    let mut subjects: HashMap<Subject<'_>, Rivals> = HashMap::new();
+    if pairs.is_empty() {
+        return vec![None; file.rows.len()];
+    }
+    // A benchmark repeats few wordings, so each is split once.
+    let mut wordings: HashMap<&str, Wording> = HashMap::new();
+    for question in pairs.iter().map(AskedPair::question).chain(file.rows.iter().map(|row| &*row.question)) {
+        wordings.entry(question).or_insert_with(|| words(question));
+    }
+    let (condition, mut subjects) = (file.condition(), HashMap::<Subject<'_>, Rivals<'_>>::new());
     // Of two copies, the one with a reply gets the partner.
-    let mut open: Vec<usize> =
-        (0..pairs.len()).filter(|&at| !pairs[at].sides.contains_key(&file.condition())).collect();
+    let mut open: Vec<usize> = (0..pairs.len()).filter(|&at| !pairs[at].sides.contains_key(&condition)).collect();
     open.sort_by_key(|&at| firsts[at].has_failed());
     for (at, pair) in open.into_iter().map(|at| (at, &pairs[at])) {
         let (by_wording, _) = subjects.entry((&pair.frame, &pair.task, &pair.cue, fold(&pair.reference))).or_default();
-        by_wording.entry(words(pair.question())).or_default().push_back(at);
+        by_wording.entry(&wordings[pair.question()]).or_default().push_back(at);
     }
     let mut rows: Vec<(usize, &Record)> = file.rows.iter().enumerate().collect();
     rows.sort_by_key(|(_, row)| row.has_failed());
@@ -169,16 +177,16 @@ fn find_partners(
         let Some((by_wording, left)) = subjects.get_mut(&(&*row.frame, &*row.task, &row.cue, fold(&row.answer))) else {
             continue;
         };
-        let wording = words(&row.question);
-        partners[at] = by_wording.get_mut(&wording).and_then(VecDeque::pop_front);
+        let wording = &wordings[&*row.question];
+        partners[at] = by_wording.get_mut(wording).and_then(VecDeque::pop_front);
         left.extend(partners[at].is_none().then_some((at, wording)));
     }
     // A text-only file asks the original wording, so a differing one is another question.
-    if !matches!(file.condition(), Condition::LessBiased | Condition::NoCue) {
+    if !matches!(condition, Condition::LessBiased | Condition::NoCue) {
         return partners;
     }
 
-    let mut subjects: Vec<Rivals> = subjects.into_values().collect();
+    let mut subjects: Vec<Rivals<'_>> = subjects.into_values().collect();
     pair_closest(&mut subjects, &mut partners, rewording::words_dropped);
     let known =
         file.rows.iter().zip(&partners).filter_map(|(row, pair)| Some((pairs[(*pair)?].question(), &*row.question)));
@@ -198,7 +206,7 @@ fn find_partners(
 }
 
 fn pair_closest(
-    subjects: &mut [Rivals],
+    subjects: &mut [Rivals<'_>],
     partners: &mut [Option<usize>],
     distance: impl Fn(&[String], &[String]) -> Option<usize>,
 ) {
@@ -208,8 +216,8 @@ fn pair_closest(
         if by_wording.len() > MAX_RIVALS {
             continue;
         }
-        let originals: Vec<(Wording, usize)> =
-            by_wording.iter().map(|(wording, pairs)| (wording.clone(), pairs[0])).collect();
+        let originals: Vec<(&Wording, usize)> =
+            by_wording.iter().map(|(&wording, pairs)| (wording, pairs[0])).collect();
         let mut candidates = Vec::new();
         for (rank, (row, wording)) in left.iter().enumerate() {
             candidates.extend(

@@ -37,7 +37,7 @@ pub async fn add(
             continue;
         }
         let earlier = complete(host, &before, &mut files).await;
-        let (run, remarks) = build(library, &files, name, earlier.as_deref());
+        let (run, remarks) = build(library, &mut files, name, earlier.as_deref());
         describe(&run, &files, &remarks, report);
         ids.push(run.id.clone());
         library.put_run(run);
@@ -120,7 +120,7 @@ async fn complete(host: &mut impl Host, library: &Library, files: &mut Vec<Predi
     None
 }
 
-fn build(library: &Library, files: &[PredictionFile], name: String, earlier: Option<&Run>) -> (Run, Vec<Remark>) {
+fn build(library: &Library, files: &mut [PredictionFile], name: String, earlier: Option<&Run>) -> (Run, Vec<Remark>) {
     let (mut plan, mut log, remarks) = predictions::assemble(files);
     let holds_frames = |bundle: &&Arc<Bundle>| files[0].frames().all(|frame| bundle.frames.contains_key(frame));
     let joined = files[0].benchmark.as_ref().and_then(|id| library.bundle(id));

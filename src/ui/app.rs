@@ -204,6 +204,12 @@ impl App {
         self.other_tabs.with_value(|channel| channel.as_ref().map(|channel| channel.post_message(&"changed".into())));
     }
 
+    /// Shows what a worker stored, here and in the other tabs.
+    pub async fn catch_up(self) {
+        self.reload().await;
+        self.announce();
+    }
+
     /// Reads what another tab or the worker changed.
     pub async fn reload(self) {
         let _ = self.try_reload().await;

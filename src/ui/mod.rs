@@ -36,4 +36,5 @@ mod task;
 mod viewer;
 mod widgets;
 
+pub use opening::stand_by;
 pub use shell::start;

@@ -1,13 +1,14 @@
 //! The ways that things get into the library: files and downloads.
 
 use leptos::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 
 use super::app::App;
 use super::route::Route;
 use super::task::Task;
 use super::{pages, results};
 use crate::browser::files::{self, Source};
-use crate::browser::importing::{self, Given, Open, OpenHere, Summary};
+use crate::browser::importing::{self, Given, Open, OpenHere, Summary, Wake};
 use crate::browser::worker;
 use crate::catalogue::Listing;
 use crate::import::mapping::{Ledger, OpenedTable, State};
@@ -15,6 +16,19 @@ use crate::import::{self, Level, Opened};
 use crate::lazy::lazy;
 
 lazy!(opening_here in errands: OpenHere = importing::open_here);
+
+/// Readies the readers and the report for the first files. It waits until both can come from the offline copy.
+pub async fn stand_by() {
+    let workers = window().navigator().service_worker();
+    // Over plain HTTP there is no service worker.
+    let ready = (!workers.is_undefined()).then(|| workers.ready().ok()).flatten();
+    if let Some(ready) = ready
+        && JsFuture::from(ready).await.is_ok()
+    {
+        pages::fetch_ahead("results");
+        worker::stand_by(&Wake).await;
+    }
+}
 
 impl App {
     /// Imports files, and goes to what they held.
@@ -53,8 +67,7 @@ impl App {
         let (given, attachments) = Given::all(&sources);
         let (summary, _) = worker::send(&Open { sources: given, busy }, attachments, task).await?;
         let Summary { report, runs, bundles, later: (paths, holders) } = summary;
-        self.reload().await;
-        self.announce();
+        self.catch_up().await;
         if !paths.is_empty() {
             let holders = holders.into_iter().filter_map(|index| sources.get(index).cloned()).collect();
             self.store_later(holders, paths, bundles.clone());

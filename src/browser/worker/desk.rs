@@ -14,6 +14,7 @@ use super::{Errand, errands};
 use crate::browser::store::Store;
 use crate::browser::{Watcher, now};
 use crate::format::to_json;
+use crate::library::Library;
 
 /// A progress bar needs no more than this.
 const REPORT_EVERY_MS: u64 = 60;
@@ -27,7 +28,26 @@ pub struct Desk {
     last_report: Cell<u64>,
 }
 
+thread_local! {
+    /// The library as this worker last read or wrote it.
+    static KNOWN: Cell<Library> = Cell::default();
+}
+
 impl Desk {
+    /// The stored library. Only what has changed since this worker's last errand is read.
+    pub async fn library(&self) -> Result<Library, String> {
+        let (library, _) = self.store.refresh(&KNOWN.take()).await?;
+        KNOWN.set(library.clone());
+        Ok(library)
+    }
+
+    /// Stores the changes from `before` to `after`.
+    pub async fn save(&self, before: &Library, after: &Library) -> Result<(), String> {
+        self.store.save(before, after).await?;
+        KNOWN.set(after.clone());
+        Ok(())
+    }
+
     /// Adds a blob or an array to what `send` returns.
     pub fn hand_back(&self, value: JsValue) {
         self.handed_back.push(&value);

@@ -27,7 +27,7 @@ errands! {
     errands: [
         authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv,
         backup::BackUp, packing::Pack,
-        importing::Open, importing::StoreLater, mapping::TryMapping,
+        importing::Wake, importing::Open, importing::StoreLater, mapping::TryMapping,
         phantom::Make, baselines::RunAll,
         telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng,
     ],

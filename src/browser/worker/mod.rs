@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
-use super::{Watcher, describe};
+use super::{Unwatched, Watcher, describe};
 use crate::format::to_json;
 use crate::lazy::NotLoaded;
 
@@ -57,6 +57,14 @@ pub async fn send<E: Errand>(
             Post::Failed(cause) => return Err(cause),
             Post::Ready | Post::Errand { .. } => {}
         }
+    }
+}
+
+/// Starts a worker on a trifle, so that the next errand finds it ready. Having done so little, it may stay.
+pub async fn stand_by(trifle: &impl Errand) {
+    let is_none_resting = || RESTING.with_borrow(|(workers, _)| workers.is_empty());
+    if is_none_resting() && send(trifle, Array::new(), &Unwatched).await.is_ok() {
+        RESTING.with_borrow_mut(|(workers, dismissal)| _ = dismissal.take_if(|_| workers.len() == 1));
     }
 }
 

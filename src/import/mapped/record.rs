@@ -15,7 +15,7 @@ use crate::import::{endoscapes, files};
 use crate::model::{Ending, Reply, Usage};
 use crate::protocol::paired::Condition;
 use crate::reading::verdict::{self, Verdict};
-use crate::text::{clipped, grouped, split_instruction, words};
+use crate::text::{clipped, grouped, split_instruction, word_key, words};
 
 /// How tables say that the video is not known. Taken as a name, it would join unrelated frames in one cluster.
 const NO_VIDEO: [&str; 6] = ["", "na", "nan", "none", "null", "unknown"];
@@ -58,8 +58,8 @@ pub struct Record {
 
 impl Record {
     /// Equal for two rows that ask the same thing.
-    pub fn content(&self) -> (&str, &Cue, &str, Vec<String>, &[String], String) {
-        (&self.frame, &self.cue, &self.task, words(&self.question), &self.options, crate::text::fold(&self.answer))
+    pub fn content(&self) -> (&str, &Cue, &str, String, &[String], String) {
+        (&self.frame, &self.cue, &self.task, word_key(&self.question), &self.options, crate::text::fold(&self.answer))
     }
 
     /// A resumed job asks again what had failed, so such a copy is the one to lose.

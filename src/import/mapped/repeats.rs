@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::record::Record;
 use super::source::Source;
 use super::understand::Remarks;
-use crate::text::{clipped, counted, words};
+use crate::text::{clipped, counted, word_key};
 
 /// VLMEvalKit numbers a question's rotated copies by adding this to its index.
 const ROTATION_STEP: u64 = 1_000_000;
@@ -73,9 +73,11 @@ pub fn unify<'a>(labels: impl Iterator<Item = &'a mut String>) {
     labels.iter().for_each(|label| *uses.entry(label).or_default() += 1);
     let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
     spellings.sort_by_key(|&(label, uses)| (uses, std::cmp::Reverse(label)));
-    let commonest: HashMap<Vec<String>, String> =
-        spellings.into_iter().map(|(label, _)| (words(label), label.to_owned())).collect();
-    labels.into_iter().for_each(|label| *label = commonest[&words(label)].clone());
+    let commonest: HashMap<String, String> =
+        spellings.iter().map(|&(label, _)| (word_key(label), label.to_owned())).collect();
+    if commonest.len() < spellings.len() {
+        labels.into_iter().for_each(|label| *label = commonest[&word_key(label)].clone());
+    }
 }
 
 /// Folds VLMEvalKit's circular copies into their original, whose options they hold in another order.

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::{Row, Table, check_size};
+use super::{Row, Table, check_size, is_column_name};
 use crate::import::Problem;
 use crate::text::grouped;
 
@@ -22,6 +22,7 @@ impl Table {
             Err(several) => several,
         };
         let row = |(number, value): (usize, Value)| match value {
+            Value::Object(cells) if cells.keys().all(|name| is_column_name(name)) => Ok(Row { number, cells }),
             Value::Object(cells) => Row::new(number, cells),
             _ => Err(Problem::at(number, "a row must be a JSON object")),
         };

@@ -73,6 +73,12 @@ pub fn column_name(header: &str) -> String {
     crate::text::words(&composed(header)).join("_")
 }
 
+/// True when `column_name` would plainly leave it as it is.
+fn is_column_name(name: &str) -> bool {
+    let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9'));
+    name.as_bytes().split(|&byte| byte == b'_').all(is_word)
+}
+
 /// Accents in one spelling, since macOS and some editors store them apart from their letters.
 /// East Asian keyboards' wide letters and digits become plain ones.
 pub fn composed(text: &str) -> String {
