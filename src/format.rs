@@ -1,13 +1,16 @@
-//! The versioned JSON files that Trocar writes: a bundle's manifest and a run.
+//! The versioned JSON files that Trocar writes: a bundle's manifest, a run, and the files that wait.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::Bundle;
-use crate::library::Waiting;
+pub use crate::bundle::is_plain_id;
+
+use crate::bundle::{Bundle, ImageRef};
+use crate::model::RecordedFile;
 use crate::run::{Entry, Run};
 
 pub const MANIFEST_NAME: &str = "trocar.json";
@@ -108,9 +111,13 @@ pub fn read_run(text: &str) -> Result<Run, FormatError> {
     Ok(RUN.read::<RunFile<'_>>(text)?.run.into_owned())
 }
 
-/// True for an id that is safe in a URL, a list and a file name.
-pub fn is_plain_id(id: &str) -> bool {
-    (1..=100).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+/// Files that are kept until something that needs them is opened.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Waiting {
+    /// Images that no open benchmark names, by path.
+    pub images: BTreeMap<String, ImageRef>,
+    /// SurgCheck question files without the other side of their pairs.
+    pub halves: Vec<RecordedFile>,
 }
 
 #[derive(Serialize, Deserialize)]

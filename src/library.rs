@@ -1,18 +1,22 @@
 //! Everything that is open: bundles, runs, and files that wait for their partners.
 
 pub mod backup;
+pub mod cvs;
 pub mod sliced;
+mod tables;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
-use crate::bundle::{Bundle, ImageRef};
+pub use crate::format::Waiting;
+
+use crate::bundle::Bundle;
 use crate::format::Format;
 use crate::hash::Sha256Hex;
-use crate::model::{Call, RecordedFile, Reply, Responder};
+use crate::model::{Call, Reply, Responder};
 use crate::run::{Entry, Run};
 
 /// Cloning is cheap, and a changed bundle or run is a new `Arc`, so changes are found by pointer.
@@ -23,15 +27,6 @@ pub struct Library {
     pub waiting: Arc<Waiting>,
     /// Smaller things that a user keeps, such as rubrics, by `<kind>/<id>`. Each is a versioned JSON file.
     pub documents: BTreeMap<String, Arc<str>>,
-}
-
-/// Files that are kept until something that needs them is opened.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Waiting {
-    /// Images that no open benchmark names, by path.
-    pub images: BTreeMap<String, ImageRef>,
-    /// SurgCheck question files without the other side of their pairs.
-    pub halves: Vec<RecordedFile>,
 }
 
 impl Library {
@@ -137,7 +132,7 @@ impl Library {
         let images = self.bundles.iter().flat_map(|bundle| bundle.images()).chain(self.waiting.images.values());
         let mut used: HashSet<Sha256Hex> = images.map(|image| image.sha256.clone()).collect();
         used.extend(self.waiting.halves.iter().map(|file| file.sha256.clone()));
-        used.extend(crate::import::mapping::Ledger::of(self).unwrap_or_default().files().cloned());
+        used.extend(tables::files(self));
         for run in &self.runs {
             if let Responder::Recorded(files) = &run.responder {
                 used.extend(files.iter().map(|file| file.sha256.clone()));

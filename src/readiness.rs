@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::bundle::Bundle;
+use crate::bundle::published::ENDOSCAPES;
 use crate::cue::{self, Unaskable};
-use crate::import::endoscapes;
 use crate::text::{counted, grouped};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,7 +33,7 @@ impl Readiness {
 
 /// What would make such a question askable.
 pub fn remedy(bundle: &Bundle, reason: Unaskable) -> &'static str {
-    let is_endoscapes = bundle.id == endoscapes::ID;
+    let is_endoscapes = bundle.id == ENDOSCAPES;
     match reason {
         Unaskable::NoFrame if is_endoscapes => "Add the Endoscapes frames, or the sample from the catalogue.",
         Unaskable::NoFrame => "Add the images.",

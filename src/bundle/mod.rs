@@ -83,6 +83,11 @@ impl Bundle {
     }
 }
 
+/// True for an id that is safe in a URL, a list and a file name.
+pub fn is_plain_id(id: &str) -> bool {
+    (1..=100).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Credit {
     pub title: String,

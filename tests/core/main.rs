@@ -11,6 +11,7 @@ mod datasets;
 mod formats;
 mod import;
 mod inspect;
+mod layers;
 mod made;
 mod money;
 mod pairs;

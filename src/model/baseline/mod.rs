@@ -1,6 +1,5 @@
 //! Built-in responders. Each is fitted on a train set and, like a model, sees only the request.
 
-pub mod checks;
 pub mod features;
 pub mod forest;
 pub mod marks;
@@ -12,6 +11,9 @@ mod wordings;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+// Its released path.
+pub use crate::protocol::cvs::baseline as checks;
 
 use super::Request;
 use crate::hash::{Dice, Sha256Hex};

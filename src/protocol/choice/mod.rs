@@ -32,7 +32,7 @@ pub fn is_catch_all(option: &str) -> bool {
 /// Equal for two questions exactly when they show one frame and cue, and have the same words, options and key.
 pub fn identity(item: &ChoiceItem) -> Sha256Hex {
     let ChoiceItem { frame, cue, question, options, answer, .. } = item;
-    let head = [frame.to_owned(), crate::format::to_json(cue), fold(question), answer.to_string()];
+    let head = [frame.to_owned(), serde_json::to_string(cue).unwrap_or_default(), fold(question), answer.to_string()];
     Sha256Hex::of_fields(head.into_iter().chain(options.iter().map(|option| fold(option))))
 }
 

@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Rubric;
 use super::plan::outside;
-use crate::bundle::{Bundle, CheckAnswer, Frame, ImageRef, set};
-use crate::format::is_plain_id;
+use crate::bundle::{Bundle, CheckAnswer, Frame, ImageRef, is_plain_id, set};
 
 pub const MAX_EXEMPLARS: usize = 16;
 /// What sharing a video is worth to a near pair: more than being typical, less than the raters' agreement.

@@ -1,6 +1,6 @@
 //! Sum-of-Checks and the methods it is compared with: judging a frame against criteria, whole or check by check.
 
-pub mod documents;
+pub mod baseline;
 mod exchange;
 pub mod exemplars;
 mod method;
@@ -18,3 +18,6 @@ pub use plan::{AskedFrame, CvsPlan, MAX_REPEATS, Selection, Setup};
 pub use rubric::{Check, CheckKind, Criterion, LabelRule, Rubric, Tuning, criterion_key, settled};
 pub use script::{Script, step_asked};
 pub(super) use shape::shape_asked;
+
+// Its released path.
+pub use crate::library::cvs as documents;

@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::bundle::{CheckAnswer, Votes};
-use crate::format::is_plain_id;
+use crate::bundle::{CheckAnswer, Votes, is_plain_id};
 use crate::text::{clipped, words};
 
 const MAX_CRITERIA: usize = 20;

@@ -1,7 +1,7 @@
 //! The JSON that a task asks for, as a schema. It is read from the task's words, which a run keeps.
 
 use super::script::REPLY_FORM;
-use crate::format::is_plain_id;
+use crate::bundle::is_plain_id;
 use crate::model::Shape;
 
 /// `None` for a text that holds no task.

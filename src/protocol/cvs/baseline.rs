@@ -3,11 +3,11 @@
 use image::RgbImage;
 use serde_json::{Map, Value, json};
 
-use super::features;
-use super::forest::{Example, Forest};
+use super::{Method, Rubric, Step, step_asked};
 use crate::bundle::{CheckAnswer, Frame};
 use crate::model::Request;
-use crate::protocol::cvs::{Method, Rubric, Step, step_asked};
+use crate::model::baseline::features;
+use crate::model::baseline::forest::{Example, Forest};
 
 /// A vote this close to even is answered "uncertain".
 const DOUBT: f32 = 0.05;

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::exemplars::ExemplarSet;
-use super::{CheckKind, Rubric};
+use super::Library;
 use crate::format::Format;
 use crate::hash::Sha256Hex;
-use crate::library::Library;
+use crate::protocol::cvs::exemplars::ExemplarSet;
+use crate::protocol::cvs::{CheckKind, Rubric};
 
 pub const RUBRIC: Format = Format { name: "trocar-rubric", version: 1 };
 pub const EXEMPLARS: Format = Format { name: "trocar-exemplars", version: 1 };

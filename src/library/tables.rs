@@ -1,0 +1,40 @@
+//! Which stored files the opened tables keep. The importer's `Ledger` writes the document, and this reads a part of it.
+
+use serde::Deserialize;
+
+use super::Library;
+use crate::format::Format;
+use crate::hash::Sha256Hex;
+use crate::model::RecordedFile;
+
+const FORMAT: Format = Format { name: "trocar-tables", version: 1 };
+const KEY: &str = "tables/ledger";
+
+#[derive(Default, Deserialize)]
+struct Stored {
+    tables: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+struct Table {
+    file: RecordedFile,
+    images: Vec<Sha256Hex>,
+    state: String,
+    runs: Vec<String>,
+    bundle: Option<String>,
+}
+
+impl Table {
+    /// False once the user has removed what it became.
+    fn is_live(&self, library: &Library) -> bool {
+        self.state != "used"
+            || self.runs.iter().any(|id| library.run(id).is_some())
+            || (self.runs.is_empty() && self.bundle.as_ref().is_some_and(|id| library.bundle(id).is_some()))
+    }
+}
+
+pub(super) fn files(library: &Library) -> Vec<Sha256Hex> {
+    let stored = library.document::<Stored>(KEY, FORMAT).ok().flatten().unwrap_or_default();
+    let live = stored.tables.into_iter().filter(|table| table.is_live(library));
+    live.flat_map(|table| table.images.into_iter().chain([table.file.sha256])).collect()
+}

@@ -1,0 +1,81 @@
+//! Dependencies between the top-level modules point one way.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use trocar::hash::Sha256Hex;
+use trocar::import::Disk;
+use trocar::import::mapping::{Ledger, State};
+use trocar::library::Library;
+use walkdir::WalkDir;
+
+use crate::made::write;
+
+/// Lowest first. A module may name only those before it.
+const ORDER: &str = "text hash pace lazy bundle cue reading model protocol run format library settings money batch \
+    readiness generate audit score export practice inspect present import catalogue authoring render browser ui";
+
+fn rank(module: &str) -> Option<usize> {
+    ORDER.split(' ').position(|known| known == module)
+}
+
+#[test]
+fn no_module_names_one_above_it() {
+    let (root, mut faults) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), Vec::new());
+    for entry in WalkDir::new(&root).into_iter().map(Result::unwrap) {
+        let file = entry.path().strip_prefix(&root).unwrap().to_string_lossy();
+        let module = file.split(['/', '\\', '.']).next().unwrap();
+        if !file.ends_with(".rs") || ["lib", "bin"].contains(&module) {
+            continue;
+        }
+        let own = rank(module).unwrap_or_else(|| panic!("{module} has no place in ORDER"));
+        for (at, line) in std::fs::read_to_string(entry.path()).unwrap().lines().map(str::trim).enumerate() {
+            // A `pub use` may keep the released path of something that moved up.
+            let is_exempt = line.starts_with("//") || line.starts_with("pub use ");
+            let is_above = |path: &str| {
+                let named = path.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+                // `crate::{a, b}` has no rank, and fails too.
+                rank(named).is_none_or(|other| other > own)
+            };
+            if !is_exempt && line.split("crate::").skip(1).any(is_above) {
+                faults.push(format!("src/{file}:{}: {line}", at + 1));
+            }
+        }
+    }
+    assert!(faults.is_empty(), "these lines name a module above their own:\n{}", faults.join("\n"));
+}
+
+/// The library reads the importer's document by itself, and would delete stored files if the two disagreed.
+#[test]
+fn the_library_keeps_the_files_that_the_importers_ledger_needs() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = "image,question,gt,pred,pred_label\na.jpg,Which?,hook,0,hook\nb.jpg,Which?,clip,0,hook\n";
+    let path = write(folder.path(), "m.csv", table);
+    let opened = Disk::default().open(&[path], &Library::default()).unwrap().library;
+    let (file, image) = (Sha256Hex::of("the table"), Sha256Hex::of("an image inside it"));
+    let (run, bundle) = (opened.runs[0].id.as_str(), "open");
+    let cases = [
+        (State::Used, Some(run), None, true),
+        (State::Used, None, Some(bundle), true),
+        (State::Used, Some("removed"), Some(bundle), false),
+        (State::Used, None, Some("removed"), false),
+        (State::Waiting, None, None, true),
+        (State::Unknown, None, None, true),
+        (State::Changed, Some("removed"), None, true),
+    ];
+    for (state, its_run, its_bundle, is_kept) in cases {
+        let mut library = opened.clone();
+        library.put_bundle(trocar::bundle::Bundle { id: bundle.to_owned(), ..Default::default() });
+        Ledger::edit(&mut library, |ledger| {
+            let table = &mut ledger.tables[0];
+            (table.state, table.file.sha256, table.images) = (state, file.clone(), vec![image.clone()]);
+            table.runs = its_run.into_iter().map(str::to_owned).collect();
+            table.bundle = its_bundle.map(str::to_owned);
+        });
+        let needed: HashSet<Sha256Hex> = Ledger::of(&library).unwrap().files().cloned().collect();
+        for hash in [&file, &image] {
+            let kept = (needed.contains(hash), library.files_in_use().contains(hash));
+            assert_eq!(kept, (is_kept, is_kept), "{state:?} {its_run:?} {its_bundle:?}");
+        }
+    }
+}
