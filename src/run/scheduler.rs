@@ -149,7 +149,10 @@ impl Scheduler {
         if self.in_flight.len() >= self.at_once {
             return self.wait(None);
         }
-        let Some(call) = self.next(now) else { return self.wait(self.waiting.iter().map(|&(from, _)| from).min()) };
+        let Some(call) = self.next(now) else {
+            // A retry that is due and did not go waits for the call that fills its cache, and not for a time.
+            return self.wait(self.waiting.iter().map(|&(from, _)| from).filter(|&from| from > now).min());
+        };
         let open = self.open.entry(call).or_default();
         if !self.purse.hold(call, open.ticket.worst) {
             // A call in flight will mostly cost less than is held for it.

@@ -146,6 +146,17 @@ fn one_call_fills_the_cache_before_those_that_share_its_prefix_go() {
     assert_eq!(sent(&mut scheduler, 2), [3, 5]);
 }
 
+#[test]
+fn a_retry_behind_the_call_that_fills_the_cache_sets_no_alarm() {
+    let mut scheduler = scheduler(8, |_| {}, [ticket(0.0, None, Some(1)); 2]);
+    assert_eq!(sent(&mut scheduler, 0), [0]);
+    scheduler.ended(0, 1, fault(FaultKind::Passing));
+    assert_eq!(sent(&mut scheduler, 1), [1]);
+    assert_eq!(scheduler.step(5_000), Step::Wait(None));
+    scheduler.ended(1, 6_000, yes());
+    assert_eq!(sent(&mut scheduler, 6_000), [0]);
+}
+
 /// How many calls are made, one at a time, when those that `is_hit` picks end this way.
 fn until_stopped(ending: Ending, frame: impl Fn(u64) -> Option<u64>, is_hit: impl Fn(usize) -> bool) -> (usize, Step) {
     let (mut scheduler, mut made) = (scheduler(1, |_| {}, (0..100).map(|at| ticket(0.0, frame(at), None))), 0);
