@@ -28,11 +28,11 @@ pub fn columns(rows: &[Vec<String>]) -> String {
     };
     let widths: Vec<usize> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
     let line = |row: &Vec<String>| {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .enumerate()
-            .map(|(at, (cell, &width))| if at == 0 { format!("{cell:width$}") } else { format!("{cell:>width$}") });
+        let cells = row.iter().zip(&widths).enumerate().map(|(at, (cell, width))| {
+            // `format!` panics on a width over 65,535.
+            let padding = " ".repeat(width - cell.chars().count());
+            if at == 0 { format!("{cell}{padding}") } else { format!("{padding}{cell}") }
+        });
         cells.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
