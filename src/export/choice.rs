@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::terminal::columns;
+use super::terminal::{columns, finding_text, heading};
 use crate::audit::choice::audit;
 use crate::bundle::published::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::bundle::{Bundle, set};
@@ -25,8 +25,7 @@ fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; 
 
 pub fn run_report(run: &Arc<Run>) -> String {
     let sheet = Sheet::new(run);
-    let synthetic = if run.synthetic { ", synthetic scenes" } else { "" };
-    let mut text = format!("{} ({}{synthetic}; choice questions)\n", run.name, run.responder.kind());
+    let mut text = heading(run, "choice questions");
     for headline in headlines(&sheet) {
         let _ = writeln!(text, "{}. {}", headline.claim, headline.evidence);
     }
@@ -84,17 +83,7 @@ pub fn bundle_report(bundle: &Bundle) -> String {
             let _ = writeln!(text, "  {HOW_TO_GET_IMAGES}");
         }
         for finding in audit(bundle, &name) {
-            let _ = writeln!(
-                text,
-                "  [{}] {}: {}",
-                finding.severity.title().to_lowercase(),
-                finding.title,
-                finding.summary
-            );
-            if let Some(table) = finding.table {
-                let rows: Vec<_> = std::iter::once(table.columns).chain(table.rows.into_iter().take(LISTED)).collect();
-                columns(&rows).lines().for_each(|line| _ = writeln!(text, "      {line}"));
-            }
+            text += &finding_text(finding.severity, finding.title, &finding.summary, finding.table, LISTED);
         }
     }
     text

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use crate::audit::audit;
+use crate::audit::{FindingTable, Severity, audit};
 use crate::bundle::{Bundle, set};
 use crate::readiness::Readiness;
 use crate::run::baselines::wording_beside;
@@ -38,6 +38,28 @@ pub fn columns(rows: &[Vec<String>]) -> String {
     rows.iter().map(line).collect()
 }
 
+/// The first line of a run's report.
+pub(super) fn heading(run: &Run, detail: &str) -> String {
+    let synthetic = if run.synthetic { ", synthetic scenes" } else { "" };
+    format!("{} ({}{synthetic}; {detail})\n", run.name, run.responder.kind())
+}
+
+/// One finding of an audit, with at most `rows` rows of its table.
+pub(super) fn finding_text(
+    severity: Severity,
+    title: &str,
+    summary: &str,
+    table: Option<FindingTable>,
+    rows: usize,
+) -> String {
+    let mut text = format!("  [{}] {title}: {summary}\n", severity.title().to_lowercase());
+    if let Some(table) = table {
+        let rows: Vec<_> = std::iter::once(table.columns).chain(table.rows.into_iter().take(rows)).collect();
+        columns(&rows).lines().for_each(|line| _ = writeln!(text, "      {line}"));
+    }
+    text
+}
+
 pub fn run_report(run: &Arc<Run>, bundle: Option<&Bundle>) -> String {
     match &*run.plan {
         Plan::Paired(_) => paired_report(run, bundle),
@@ -48,8 +70,7 @@ pub fn run_report(run: &Arc<Run>, bundle: Option<&Bundle>) -> String {
 
 fn paired_report(run: &Arc<Run>, bundle: Option<&Bundle>) -> String {
     let sheet = Sheet::new(run, Sheet::leading_rule(run), &Scope::default());
-    let synthetic = if run.synthetic { ", synthetic scenes" } else { "" };
-    let mut text = format!("{} ({}{synthetic}; {})\n", run.name, run.responder.kind(), sheet.rule.title());
+    let mut text = heading(run, sheet.rule.title());
     for headline in headlines(&sheet) {
         let _ = writeln!(text, "{}. {}", headline.claim, headline.evidence);
     }
@@ -107,11 +128,7 @@ fn paired_table(sheet: &Sheet, wording: Option<&Sheet>) -> Vec<Vec<String>> {
         for tested in tests.iter().map(|family| family.iter().find(|tested| tested.group == group)) {
             let estimate = tested.map(|tested| tested.difference.estimate);
             cells.push(estimate.map(|estimate| signed_points(estimate.value, 2)));
-            cells.push(
-                estimate
-                    .and_then(|estimate| estimate.interval)
-                    .map(|interval| format!("{} to {}", percent(interval.low, 2), percent(interval.high, 2))),
-            );
+            cells.push(estimate.and_then(super::cvs::range_text));
             cells.push(tested.map(|tested| p_text(tested.holm_p)));
         }
         cells.push(Some(if group.task.is_some() { diagnose(sheet, wording, &group).0.title() } else { "" }.to_owned()));
@@ -137,17 +154,7 @@ pub fn bundle_report(bundle: &Bundle) -> String {
             let _ = writeln!(text, "  {} cannot: {reason}", grouped(*count));
         }
         for finding in audit(bundle, &name) {
-            let _ = writeln!(
-                text,
-                "  [{}] {}: {}",
-                format!("{:?}", finding.severity).to_lowercase(),
-                finding.title,
-                finding.summary
-            );
-            if let Some(table) = finding.table {
-                let rows: Vec<Vec<String>> = std::iter::once(table.columns).chain(table.rows).collect();
-                columns(&rows).lines().for_each(|line| _ = writeln!(text, "      {line}"));
-            }
+            text += &finding_text(finding.severity, &finding.title, &finding.summary, finding.table, usize::MAX);
         }
     }
     text + &super::cvs::bundle_report(bundle) + &super::choice::bundle_report(bundle)

@@ -5,7 +5,7 @@ pub mod figures;
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::terminal::columns;
+use super::terminal::{columns, heading};
 use crate::bundle::{Bundle, set};
 use crate::protocol::cvs::LabelRule;
 use crate::run::Run;
@@ -26,9 +26,7 @@ pub fn range_text(estimate: Estimate) -> Option<String> {
 
 pub fn run_report(run: &Arc<Run>) -> String {
     let board = Board::new(Judgements::read(run).as_slice(), LabelRule::default());
-    let synthetic = if run.synthetic { ", synthetic scenes" } else { "" };
-    let mut text =
-        format!("{} ({}{synthetic}; labels: {})\n", run.name, run.responder.kind(), board.rule.title().to_lowercase());
+    let mut text = heading(run, &format!("labels: {}", board.rule.title().to_lowercase()));
     if let Some(headline) = board.leading().map(|at| headline(&board, &board.entrants[at])) {
         let _ = writeln!(text, "{}. {}", headline.claim, headline.evidence);
     }
