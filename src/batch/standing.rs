@@ -35,14 +35,15 @@ impl Standing {
                 _ => {}
             }
         }
-        for call in run.pending(work) {
+        let total = calls.len();
+        standing.failed = calls.iter().map(|call| &call.key).filter(|key| run.is_missing(work, key)).cloned().collect();
+        for call in run.unanswered(calls) {
             match out.get(&call.key) {
                 Some(&file) => standing.awaited.push((file.clone(), call)),
                 None => standing.fresh.push(call),
             }
         }
-        standing.answered = calls.len() - standing.awaited.len() - standing.fresh.len();
-        standing.failed = run.missing(work);
+        standing.answered = total - standing.awaited.len() - standing.fresh.len();
         standing
     }
 

@@ -10,7 +10,7 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::bundle::Bundle;
 use crate::format;
 use crate::hash::Sha256Hex;
-use crate::run::{Run, Work};
+use crate::run::Run;
 
 pub struct Archive<W: Write + Seek = Cursor<Vec<u8>>>(ZipWriter<W>);
 
@@ -58,9 +58,7 @@ impl<W: Write + Seek> Archive<W> {
         self.add(format::MANIFEST_NAME, format::write_bundle(bundle).as_bytes())?;
         for run in runs {
             self.add(&format!("runs/{}.json", run.id), format::write_run(run).as_bytes())?;
-            for call in run.calls(Work::Answers) {
-                images.extend(call.prompt.pictures().map(|picture| picture.image.sha256.clone()));
-            }
+            images.extend(run.images().into_iter().map(|image| image.sha256.clone()));
         }
         Ok(images)
     }

@@ -140,7 +140,11 @@ impl Run {
     /// The calls still to make, with those that show one image together so that it is drawn once.
     /// Answering them may bring up more, in a method of several steps.
     pub fn pending(&self, work: Work) -> Vec<Call> {
-        let mut calls = self.calls(work);
+        self.unanswered(self.calls(work))
+    }
+
+    /// As `pending`, from calls that are planned already.
+    pub(crate) fn unanswered(&self, mut calls: Vec<Call>) -> Vec<Call> {
         calls.retain(|call| self.log.reply(&call.key).is_none());
         calls.sort_by_cached_key(|call| call.prompt.pictures().last().map(|picture| picture.identity()));
         calls
@@ -161,7 +165,7 @@ impl Run {
         }
     }
 
-    fn is_missing(&self, work: Work, key: &CallKey) -> bool {
+    pub(crate) fn is_missing(&self, work: Work, key: &CallKey) -> bool {
         self.log.reply(key).and_then(|reply| Setback::of(work, reply)).is_some_and(|setback| setback.is_missing(work))
     }
 
