@@ -122,13 +122,11 @@ pub struct Waiting {
 
 #[derive(Serialize, Deserialize)]
 struct WaitingFile<'a> {
-    format: String,
-    version: u32,
     waiting: Cow<'a, Waiting>,
 }
 
 pub fn write_waiting(waiting: &Waiting) -> String {
-    to_json(&WaitingFile { format: WAITING.name.to_owned(), version: WAITING.version, waiting: Cow::Borrowed(waiting) })
+    WAITING.write(&WaitingFile { waiting: Cow::Borrowed(waiting) })
 }
 
 pub fn read_waiting(text: &str) -> Result<Waiting, FormatError> {

@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Seek, Write};
 
+use zip::ZipWriter;
 use zip::result::ZipError;
-use zip::write::{SimpleFileOptions, StreamWriter};
-use zip::{CompressionMethod, ZipWriter};
+use zip::write::StreamWriter;
 
 use crate::bundle::Bundle;
 use crate::format;
 use crate::hash::Sha256Hex;
+use crate::library::backup::add_entry;
 use crate::run::Run;
 
 pub struct Archive<W: Write + Seek = Cursor<Vec<u8>>>(ZipWriter<W>);
@@ -46,10 +47,7 @@ impl<W: Write> Archive<StreamWriter<W>> {
 
 impl<W: Write + Seek> Archive<W> {
     pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<(), ZipError> {
-        let method =
-            if image::guess_format(bytes).is_ok() { CompressionMethod::Stored } else { CompressionMethod::Deflated };
-        self.0.start_file(path, SimpleFileOptions::DEFAULT.compression_method(method))?;
-        Ok(self.0.write_all(bytes)?)
+        add_entry(&mut self.0, path, bytes)
     }
 
     /// Adds the manifest and the runs, and returns the images that they need.

@@ -8,7 +8,7 @@
 //! | `files/<sha256>` | Frames, and the files that recorded runs came from |
 
 use std::collections::BTreeMap;
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -64,13 +64,18 @@ impl<W: Write> Backup<W> {
     }
 
     fn add(&mut self, path: &str, bytes: impl AsRef<[u8]>) -> Result<(), ZipError> {
-        let is_packed = image::guess_format(bytes.as_ref()).is_ok();
-        let method = if is_packed { CompressionMethod::Stored } else { CompressionMethod::Deflated };
-        self.0.start_file(path, SimpleFileOptions::DEFAULT.compression_method(method))?;
-        Ok(self.0.write_all(bytes.as_ref())?)
+        add_entry(&mut self.0, path, bytes.as_ref())
     }
 
     pub fn finish(self) -> Result<W, ZipError> {
         Ok(self.0.finish()?.into_inner())
     }
+}
+
+/// Adds a file to a zip. An image is compressed already, and is stored as it is.
+pub(crate) fn add_entry<W: Write + Seek>(zip: &mut ZipWriter<W>, path: &str, bytes: &[u8]) -> Result<(), ZipError> {
+    let method =
+        if image::guess_format(bytes).is_ok() { CompressionMethod::Stored } else { CompressionMethod::Deflated };
+    zip.start_file(path, SimpleFileOptions::DEFAULT.compression_method(method))?;
+    Ok(zip.write_all(bytes)?)
 }

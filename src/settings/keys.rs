@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::{self, Format, FormatError};
+use crate::format::{Format, FormatError};
 use crate::model::BaseUrl;
 
 pub const FORMAT: Format = Format { name: "trocar-keys", version: 1 };
@@ -14,8 +14,6 @@ pub type Keys = HashMap<BaseUrl, String>;
 
 #[derive(Serialize, Deserialize)]
 struct KeysFile {
-    format: String,
-    version: u32,
     keys: Keys,
 }
 
@@ -29,5 +27,5 @@ pub fn read(text: &str) -> Result<Keys, String> {
 }
 
 pub fn write(keys: Keys) -> String {
-    format::to_json(&KeysFile { format: FORMAT.name.to_owned(), version: FORMAT.version, keys })
+    FORMAT.write(&KeysFile { keys })
 }

@@ -5,7 +5,7 @@ pub mod limits;
 
 use serde::{Deserialize, Serialize};
 
-use crate::format::{self, Format};
+use crate::format::Format;
 use crate::library::Library;
 use crate::model::{BaseUrl, Endpoint};
 
@@ -45,8 +45,6 @@ impl Connection {
 
 #[derive(Default, Serialize, Deserialize)]
 struct SettingsFile {
-    format: String,
-    version: u32,
     settings: Settings,
     /// Remote addresses that the user agreed to send text to, as a judge, and was never asked about frames for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -64,8 +62,7 @@ impl SettingsFile {
         let Ok(mut file) = Self::of(library) else { return };
         edit(&mut file);
         file.text_only.retain(|url| file.settings.connection(url).is_some());
-        (file.format, file.version) = (FORMAT.name.to_owned(), FORMAT.version);
-        library.documents.insert(DOCUMENT.to_owned(), format::to_json(&file).into());
+        library.put_document(DOCUMENT, FORMAT, &file);
     }
 
     /// Puts the connection first, in place of any to the same model.

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use super::Rubric;
 use super::exemplars::{Chosen, ExemplarSet, pattern_of};
+use crate::bundle::published::ENDOSCAPES;
 use crate::bundle::{Bundle, CheckAnswer};
 
 pub const REPEATS: u32 = 3;
 pub const TEMPERATURE: f64 = 0.1;
 /// The keyframes of its test videos.
 pub const FRAMES: usize = 791;
-const BUNDLE: &str = "endoscapes";
 const VIDEOS: [u32; 20] =
     [165, 166, 171, 172, 173, 174, 175, 180, 183, 184, 185, 186, 187, 188, 190, 192, 194, 196, 197, 198];
 /// Its exemplar frames in order, each with the starts of the ids of the checks that the authors answered yes.
@@ -23,14 +23,14 @@ const EXEMPLARS: [(&str, &[&str]); 4] = [
 
 /// The paper's test videos, on the dataset that has them.
 pub fn videos(bundle: &Bundle) -> Option<BTreeSet<String>> {
-    (bundle.id == BUNDLE).then(|| VIDEOS.iter().map(u32::to_string).collect())
+    (bundle.id == ENDOSCAPES).then(|| VIDEOS.iter().map(u32::to_string).collect())
 }
 
 /// The paper's exemplars with the authors' answers, when the bundle has all four images and their votes.
 pub fn exemplars(bundle: &Bundle) -> Option<ExemplarSet> {
     let rubric = Rubric::standard();
     let chosen = |&(name, passed): &(&str, &[&str])| {
-        let frame = bundle.frames.get(name).filter(|frame| frame.image.is_some() && bundle.id == BUNDLE)?;
+        let frame = bundle.frames.get(name).filter(|frame| frame.image.is_some() && bundle.id == ENDOSCAPES)?;
         pattern_of(&rubric, frame)?;
         let answer = |id: &str| {
             if passed.iter().any(|start| id.starts_with(start)) { CheckAnswer::Yes } else { CheckAnswer::No }
@@ -39,7 +39,7 @@ pub fn exemplars(bundle: &Bundle) -> Option<ExemplarSet> {
         Some(Chosen { frame: name.to_owned(), checks })
     };
     let frames = EXEMPLARS.iter().map(chosen).collect::<Option<_>>()?;
-    Some(ExemplarSet { frames, ..ExemplarSet::empty(BUNDLE, &rubric.id) })
+    Some(ExemplarSet { frames, ..ExemplarSet::empty(ENDOSCAPES, &rubric.id) })
 }
 
 /// The paper's temperature, except for OpenAI's reasoning models, which reject any.
