@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 use std::io::{Cursor, Seek, Write};
 
+use zip::ZipWriter;
 use zip::result::ZipError;
-use zip::write::{SimpleFileOptions, StreamWriter};
-use zip::{CompressionMethod, ZipWriter};
+use zip::write::StreamWriter;
 
 use crate::bundle::Bundle;
 use crate::format;
 use crate::hash::Sha256Hex;
-use crate::run::{Run, Work};
+use crate::library::backup::add_entry;
+use crate::run::Run;
 
 pub struct Archive<W: Write + Seek = Cursor<Vec<u8>>>(ZipWriter<W>);
 
@@ -46,10 +47,7 @@ impl<W: Write> Archive<StreamWriter<W>> {
 
 impl<W: Write + Seek> Archive<W> {
     pub fn add(&mut self, path: &str, bytes: &[u8]) -> Result<(), ZipError> {
-        let method =
-            if image::guess_format(bytes).is_ok() { CompressionMethod::Stored } else { CompressionMethod::Deflated };
-        self.0.start_file(path, SimpleFileOptions::DEFAULT.compression_method(method))?;
-        Ok(self.0.write_all(bytes)?)
+        add_entry(&mut self.0, path, bytes)
     }
 
     /// Adds the manifest and the runs, and returns the images that they need.
@@ -58,9 +56,7 @@ impl<W: Write + Seek> Archive<W> {
         self.add(format::MANIFEST_NAME, format::write_bundle(bundle).as_bytes())?;
         for run in runs {
             self.add(&format!("runs/{}.json", run.id), format::write_run(run).as_bytes())?;
-            for call in run.calls(Work::Answers) {
-                images.extend(call.prompt.pictures().map(|picture| picture.image.sha256.clone()));
-            }
+            images.extend(run.images().into_iter().map(|image| image.sha256.clone()));
         }
         Ok(images)
     }
