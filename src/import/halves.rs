@@ -35,8 +35,9 @@ pub async fn add(host: &mut impl Host, library: &mut Library, new: Vec<Half>, re
     }
 
     for (family, mut sides) in families {
-        let waiting = &mut Arc::make_mut(&mut library.waiting).halves;
-        for file in waiting.extract_if(.., |file| family_of(&file.path) == family).collect::<Vec<_>>() {
+        let (earlier, mut waiting): (Vec<RecordedFile>, Vec<RecordedFile>) =
+            library.waiting.halves.iter().cloned().partition(|file| family_of(&file.path) == family);
+        for file in earlier {
             let found = host.kept(&file.sha256).await.and_then(|bytes| detect::read(&file.path, &bytes).ok());
             if let Some(Found::Questions(questions)) = found {
                 sides[side(&file)].get_or_insert((file, questions));
@@ -46,7 +47,11 @@ pub async fn add(host: &mut impl Host, library: &mut Library, new: Vec<Half>, re
             [Some((file, original)), Some((_, less_biased))] => {
                 match surgcheck::pair(&file.path, original, less_biased) {
                     Ok(items) => add_pairs(library, &file.path, items, report),
-                    Err(problem) => report.problem(Level::Error, &file.path, problem),
+                    Err(problem) => {
+                        // The file that waited still does, for the right partner.
+                        report.problem(Level::Error, &file.path, problem);
+                        continue;
+                    }
                 }
             }
             [Some((file, _)), None] | [None, Some((file, _))] => {
@@ -56,6 +61,7 @@ pub async fn add(host: &mut impl Host, library: &mut Library, new: Vec<Half>, re
             }
             [None, None] => {}
         }
+        Arc::make_mut(&mut library.waiting).halves = waiting;
     }
 }
 

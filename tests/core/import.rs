@@ -86,6 +86,19 @@ fn a_question_file_waits_for_its_partner() {
 }
 
 #[test]
+fn a_question_file_still_waits_after_a_wrong_partner() {
+    let folder = tempfile::tempdir().unwrap();
+    let [original, less_biased] = question_files(folder.path(), &["170_25.jpg", "171_25.jpg"]);
+    let short = write(folder.path(), "test_less_bias.jsonl", questions("tool", &["170_25.jpg"]));
+    let mut disk = Disk::default();
+    let before = disk.open(&[original], &Library::default()).unwrap().library;
+    let refused = disk.open(&[short], &before).unwrap();
+    assert!(refused.report.at(Level::Error).any(|note| note.text.contains("cannot be paired")));
+    assert!(refused.library.waiting == before.waiting);
+    assert_eq!(disk.open(&[less_biased], &refused.library).unwrap().library.bundles[0].pairs.len(), 2);
+}
+
+#[test]
 fn a_prediction_file_completes_its_own_run_and_no_other_models() {
     let folder = tempfile::tempdir().unwrap();
     let original = write(folder.path(), "model/pred.csv", PREDICTIONS);
