@@ -70,15 +70,12 @@ pub fn is_litter(path: &str) -> bool {
         || path.split('/').any(|part| part == "__MACOSX" || part == ".git")
 }
 
-/// Text with its accents composed. macOS writes them apart in file names, and other systems do not.
-pub fn composed(text: &str) -> String {
-    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
-}
-
-/// A path with forward slashes, composed accents, and no part that leads upwards or to a root.
+/// A path with forward slashes and no part that leads upwards or to a root.
+/// Its accents are composed: macOS writes them apart in file names, and other systems do not.
 pub fn tidy(path: &str) -> String {
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
-    composed(&parts.join("/"))
+    let path = parts.join("/");
+    if path.is_ascii() { path } else { path.nfc().collect() }
 }
 
 impl Files {

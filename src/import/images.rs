@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::choice::suffix::Paths;
-use super::files::{composed, extension, folder, stem, tidy};
+use super::files::{extension, folder, stem, tidy};
 use super::labels::Labels;
 use super::question::CueImage;
+use super::table::composed;
 use super::{Level, Problem, Report, class_mask, endoscapes};
 use crate::bundle::ImageRef;
 use crate::cue::pixels;
@@ -38,7 +39,7 @@ pub fn read(path: &str, bytes: Vec<u8>) -> Result<Content, Problem> {
 
 /// A path's parts from the file outwards, in lower case and without the extension.
 fn parts(path: &str) -> Vec<String> {
-    let path = tidy(path).to_lowercase();
+    let path = composed(&tidy(path)).to_lowercase();
     let folders = folder(&path).rsplit('/').filter(|part| !part.is_empty());
     std::iter::once(stem(&path)).chain(folders).map(str::to_owned).collect()
 }

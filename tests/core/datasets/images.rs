@@ -88,3 +88,10 @@ fn too_many_pixels_are_refused_from_the_header() {
     let refusal = "a.jpg: the image is 9000 x 9000, over the limit of 64 megapixels";
     assert_eq!(notes(&open(&[file("a.jpg", jpeg)]), Level::Error), [refusal]);
 }
+
+#[test]
+fn a_table_finds_an_image_whose_name_has_wide_digits() {
+    let table = file("questions.csv", "image,question,answer\n症例１/図２.png,Which tool is this?,hook\n");
+    let opened = open(&[table, file("症例１/図２.png", png(8, 8, 0))]);
+    assert!(only_bundle(&opened).frames["症例1/図2.png"].image.is_some());
+}
