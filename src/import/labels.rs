@@ -20,15 +20,19 @@ pub fn kind_of(class: &str) -> RegionKind {
     if words(class).iter().any(is_tool) { RegionKind::Tool } else { RegionKind::Anatomy }
 }
 
-/// SG201's loader looks for `rt`, `lt` and `assi` in its labels; spelt-out words are read too.
+const HANDS: [(&str, Hand); 5] =
+    [("assi", Hand::Assistant), ("rt", Hand::Right), ("right", Hand::Right), ("lt", Hand::Left), ("left", Hand::Left)];
+
+/// The hand that starts a word: the `rt` in `left port` is none.
 pub fn read_hand(text: &str) -> Option<Hand> {
+    let words = words(text);
+    HANDS.into_iter().find(|(spelling, _)| words.iter().any(|word| word.starts_with(*spelling))).map(|(_, hand)| hand)
+}
+
+/// SG201's `oper`, whose spelling is not published. Its loader looks for `rt`, `lt` and `assi` anywhere in it.
+pub fn read_operator(text: &str) -> Option<Hand> {
     let text = text.to_lowercase();
-    let hands =
-        [(["assi", "assistant"], Hand::Assistant), (["rt", "right"], Hand::Right), (["lt", "left"], Hand::Left)];
-    hands
-        .into_iter()
-        .find(|(spellings, _)| spellings.iter().any(|spelling| text.contains(spelling)))
-        .map(|(_, hand)| hand)
+    read_hand(&text).or_else(|| HANDS.into_iter().find(|(spelling, _)| text.contains(*spelling)).map(|(_, hand)| hand))
 }
 
 #[derive(Clone, Debug, Default)]

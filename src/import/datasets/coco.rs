@@ -9,7 +9,7 @@ use super::{Dataset, Found, Labelled, label, numbers};
 use crate::bundle::{Rect, Region, RegionKind, RegionSource, Votes, set};
 use crate::hash::Sha256Hex;
 use crate::import::files::{file_name, folder, stem, tidy};
-use crate::import::labels::{Labels, MAX_REGIONS_PER_FRAME, kind_of, read_hand};
+use crate::import::labels::{Labels, MAX_REGIONS_PER_FRAME, kind_of, read_operator};
 use crate::import::{Problem, endoscapes};
 use crate::text::{capitalised, clipped, grouped, words};
 
@@ -48,7 +48,7 @@ pub fn read(path: &str, document: &Value) -> Result<Found, Problem> {
     let mut found = Found::new(dataset(path, document, &classes));
     let places = read_images(path, document, &mut found)?;
 
-    let is_scene = list(document, "annotations").any(|(_, it)| it["oper"].as_str().and_then(read_hand).is_some());
+    let is_scene = list(document, "annotations").any(|(_, it)| it["oper"].as_str().and_then(read_operator).is_some());
     let source = if is_scene { RegionSource::Scene } else { RegionSource::Boxes };
     let (mut tracer, mut incomplete) = (Tracer::default(), BTreeSet::new());
     for (position, annotation) in list(document, "annotations") {
@@ -181,7 +181,7 @@ fn region(
     }
     let triplet = if annotation["triplet"].is_array() { &annotation["triplet"][0] } else { &annotation["triplet"] };
     Ok(Region {
-        hand: annotation["oper"].as_str().and_then(read_hand),
+        hand: annotation["oper"].as_str().and_then(read_operator),
         action: label(&triplet["verb"]),
         target: label(&triplet["target"]),
         ..Region::new("", class, *kind, bounds, RegionSource::Boxes)

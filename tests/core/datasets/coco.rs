@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
-use trocar::bundle::{Mask, Rect, Region, RegionKind, RegionSource, task};
+use trocar::bundle::{Hand, Mask, Rect, Region, RegionKind, RegionSource, task};
 use trocar::cue;
 use trocar::generate::{choices, pairs};
 use trocar::import::Level;
@@ -156,4 +156,11 @@ fn outlines_past_the_limit_leave_the_boxes() {
     let opened = open(&[file("a.json", coco.to_string())]);
     assert!(notes(&opened, Level::Warning)[0].contains("over the limit of 10 million"));
     assert_eq!(only_bundle(&opened).frames["a.png"].regions[0].mask, None);
+}
+
+#[test]
+fn a_hand_is_not_read_from_the_middle_of_a_word() {
+    let boxes = |hand: &str| open(&[file("boxes.csv", format!("image,x,y,w,h,hand\n170_25.jpg,5,5,9,9,{hand}\n"))]);
+    assert_eq!(only_bundle(&boxes("left port")).frames["170_25.jpg"].regions[0].hand, Some(Hand::Left));
+    assert!(notes(&boxes("uncertain"), Level::Error)[0].contains("must be lt, rt or assi"));
 }
