@@ -81,6 +81,9 @@ pub(super) fn add_labels(
     records: &[Record],
     report: &mut Report,
 ) -> Option<String> {
+    for (name, set) in records.iter().filter_map(|record| Some((&record.frame, record.set.clone()?))) {
+        bundle.frames.entry(name.clone()).or_default().split = Some(set);
+    }
     let label = |Record { row, frame, structure, .. }: Record| ChoiceItem {
         id: format!("{}{row}", choices::ID_PREFIX),
         frame,

@@ -73,3 +73,11 @@ fn a_list_of_labelled_frames_becomes_questions() {
     }
     assert!(error(&open_files(&[("labels.csv", b"image,structure\na.jpg,Dura\n")])).contains("four different"));
 }
+
+#[test]
+fn a_label_s_question_goes_into_its_split() {
+    let labels = "image,structure,split\na.jpg,Dura,train\nb.jpg,Skull,test\nc.jpg,Scalp,train\nd.jpg,Falx,test\n";
+    let library = open_files(&[("labels.csv", labels.as_bytes())]).library;
+    let sets: Vec<&str> = library.bundles[0].choices.iter().map(|item| item.set.as_str()).collect();
+    assert_eq!(sets, ["train", "test", "train", "test"]);
+}
