@@ -267,6 +267,15 @@ fn frames_of_one_name_in_two_folders_stay_two_frames() {
 }
 
 #[test]
+fn scored_frames_of_one_name_in_two_folders_have_two_ids() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "image,c1,c2,c3,c1_pred,c2_pred,c3_pred\nA/cut.jpg,1,0,0,0.9,0.1,0.1\nB/cut.jpg,0,1,1,0.2,0.8,0.7\n";
+    let run = only_run(open_in_turn(&[&write(folder.path(), "model.csv", rows)]));
+    let ids: Vec<&str> = run.cvs().unwrap().frames.iter().map(|frame| frame.id.as_str()).collect();
+    assert_eq!(ids, ["A/cut.jpg", "B/cut.jpg"]);
+}
+
+#[test]
 fn a_control_file_joins_its_run_as_that_control() {
     let folder = tempfile::tempdir().unwrap();
     let paths = ["model.csv", "model_other_frame.csv"].map(|name| write(folder.path(), name, PREDICTIONS));

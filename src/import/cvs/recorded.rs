@@ -1,6 +1,6 @@
 //! Gathers prediction files into one run per model, however many drops they come in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::dataset::Dataset;
@@ -142,6 +142,11 @@ fn extend(plan: &mut CvsPlan, predictions: &Predictions, bundle: Option<&Bundle>
             call: Exchanges::recorded_key(*step, shows_exemplars, first_repeat + row.appearance, name),
             reply: reply.clone(),
         }));
+    }
+    // Frames of one name in two folders keep their folder in their id, as in a bundle.
+    let stems = plan.frames.iter().map(|frame| stem(&frame.name)).collect::<HashSet<_>>().len();
+    if stems < plan.frames.len() {
+        plan.frames.iter_mut().for_each(|AskedFrame { id, name, .. }| id.clone_from(name));
     }
     Ok(entries)
 }
