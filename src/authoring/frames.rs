@@ -104,8 +104,10 @@ impl Draft {
         let is_new =
             |name: &String| !self.bundle.frames.contains_key(name) && !self.notes.covers.contains_key(&image.sha256);
         let Some(name) = free.filter(is_new) else { return false };
-        let sibling = video.as_ref().and_then(|video| self.frames_of(video).next());
-        let split = sibling.and_then(|(sibling, _)| self.bundle.frames.get(sibling)?.split.clone());
+        // A video stays on one side of the split, whether its frames are cut or come as images.
+        let sibling =
+            video.as_ref().and_then(|own| self.bundle.frames.values().find(|it| it.video.as_ref() == Some(own)));
+        let split = sibling.and_then(|sibling| sibling.split.clone());
         self.set_note(&name, FrameNote { flag, ..FrameNote::default() });
         let frame = Frame { video, number: second.map(u64::from), split, image: Some(image), ..Frame::default() };
         self.bundle_mut().frames.insert(name, frame);

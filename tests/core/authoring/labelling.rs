@@ -1,9 +1,11 @@
 //! From proposals and boxes to questions, undo, and the TSV.
 
+use trocar::authoring::frames::Place;
 use trocar::authoring::questions::{self, Kind, Recipe};
 use trocar::authoring::{Draft, History, Reason, Status, Structure, assistant, tsv};
-use trocar::bundle::{Hand, Rect, RegionKind, set, task};
+use trocar::bundle::{Hand, ImageRef, Rect, RegionKind, set, task};
 use trocar::generate::choices;
+use trocar::hash::Sha256Hex;
 use trocar::model::{Ending, Part, Reply};
 
 use super::{draft, frame, proposal};
@@ -167,4 +169,18 @@ fn the_assistant_sends_no_name_and_says_what_it_cannot_use() {
         assistant::read_spans("m", &cut_short, 9.5).is_err()
             && assistant::read_outline("m", &Reply::finished("No.")).is_err()
     );
+}
+
+#[test]
+fn an_image_joins_the_split_of_its_video() {
+    let add = |draft: &mut Draft, name: &str| {
+        let image = ImageRef { sha256: Sha256Hex::of(name), width: 320, height: 180, blank: false };
+        assert!(draft.add_frame(Place::of_images(&[name]).remove(0), image, None));
+        draft.bundle.frames[name].split.clone()
+    };
+    let mut draft = Draft::new("test", "Test");
+    add(&mut draft, "12_25.jpg");
+    draft.edit_labels("12_25.jpg", |labels| labels.split = Some(set::TRAIN.to_owned()));
+    assert_eq!(add(&mut draft, "12_50.jpg").as_deref(), Some(set::TRAIN));
+    assert_eq!(add(&mut draft, "13_50.jpg"), None);
 }
