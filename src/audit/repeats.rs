@@ -52,7 +52,9 @@ pub fn two_answers(scope: &Scope) -> Finding {
         }
         for copies in questions.values().filter(|copies| copies.len() > 1) {
             let first = copies[0].1;
-            if copies.iter().any(|(_, item)| fold(&item.answer) != fold(&first.answer)) {
+            // A question with one wording counts as an original only.
+            let has_side = side == 0 || copies.iter().any(|(_, item)| item.is_pair());
+            if has_side && copies.iter().any(|(_, item)| fold(&item.answer) != fold(&first.answer)) {
                 by_cue.entry(first.cue.kind).or_default()[side] += 1;
                 involved.extend(copies.iter().map(|(at, _)| *at));
             }
@@ -85,7 +87,7 @@ pub fn distinct_requests(scope: &Scope) -> Finding {
     }
     Check::DistinctRequests.note(format!(
         "The set's {} make {}, and {} without images. A run sends each only once.",
-        counted(2 * scope.pairs.len(), "question"),
+        counted(scope.pairs.len() + scope.indices_where(PairedItem::is_pair).len(), "question"),
         counted(with_image.len(), "distinct request"),
         grouped(without.len()),
     ))

@@ -112,6 +112,16 @@ fn a_repeat_and_a_second_answer_need_the_same_image() {
 }
 
 #[test]
+fn a_question_with_one_wording_is_counted_once() {
+    let unpair = |bundle: &mut Bundle| {
+        bundle.pairs.push(action(set::TEST, "a", "hook", "clip"));
+        bundle.pairs.iter_mut().for_each(|item| item.less_biased.clear());
+    };
+    assert_eq!(rows(&after(Check::TwoAnswers, unpair)), ["Box | 1 | 0"]);
+    assert!(after(Check::DistinctRequests, unpair).summary.contains("3 questions make 2 distinct requests"));
+}
+
+#[test]
 fn a_name_leaks_as_a_whole_word_an_inflection_or_a_synonym() {
     let leaks = |wording: &str| {
         rows(&after(Check::LeakedNames, |bundle| {
