@@ -39,7 +39,7 @@ impl<'a> Paths<'a> {
             let is_alone = |other: &&[String]| shared(other, image) < length || shared(other, frame) >= TELLING_PARTS;
             frame.len() >= TELLING_PARTS && is_rooted && namesakes.iter().all(is_alone)
         };
-        let fits_none_better = namesakes.iter().all(|other| shared(other, image) <= length);
-        (length >= TELLING_PARTS.min(frame.len()) || is_safe()).then_some((length, fits_none_better))
+        let fits_none_better = || namesakes.iter().all(|other| shared(other, image) <= length);
+        (length >= TELLING_PARTS.min(frame.len()) || is_safe()).then(|| (length, fits_none_better()))
     }
 }
