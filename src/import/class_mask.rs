@@ -23,7 +23,6 @@ pub fn is_filed_as_mask(path: &str) -> bool {
 /// The regions of a mask, or `None` when the image is a picture.
 pub fn read(path: &str, bytes: &[u8]) -> Result<Option<Labels>, Problem> {
     let image = pixels::decode_any(bytes).map_err(Problem::new)?;
-    let is_grey = matches!(image, DynamicImage::ImageLuma8(_));
     let is_filed_as_mask = is_filed_as_mask(path);
     let values = match image {
         DynamicImage::ImageLuma8(values) => Some(values),
@@ -37,9 +36,7 @@ pub fn read(path: &str, bytes: &[u8]) -> Result<Option<Labels>, Problem> {
     };
     let mut present = [false; 256];
     values.iter().flat_map(|values| values.as_raw()).for_each(|&value| present[usize::from(value)] = true);
-    let Some(values) = values
-        .filter(|_| !present[usize::from(HIGHEST_VALUE) + 1..255].contains(&true) && (is_grey || is_filed_as_mask))
-    else {
+    let Some(values) = values.filter(|_| !present[usize::from(HIGHEST_VALUE) + 1..255].contains(&true)) else {
         return if is_filed_as_mask {
             Err(Problem::new("a class mask must be a grey image with values from 0 to 7, or 255"))
         } else {

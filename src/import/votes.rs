@@ -37,9 +37,7 @@ fn split_rater(column: &str) -> Option<(u32, String)> {
 impl Columns {
     /// `None` for a table of another kind.
     pub fn of(table: &Table) -> Option<Self> {
-        // Collecting would sort every cell's name first.
-        let mut names: BTreeSet<&str> = BTreeSet::new();
-        table.rows.iter().flat_map(Row::columns).for_each(|name| _ = names.insert(name));
+        let names: BTreeSet<&str> = table.columns.iter().map(String::as_str).collect();
         let mut columns = Self::default();
         for &name in &names {
             match split_rater(name) {
@@ -113,8 +111,7 @@ pub fn voted_rows(table: &Table) -> impl Iterator<Item = &Row> {
 
 /// A whole number, which a spreadsheet may have written as `125.0`.
 pub fn whole(row: &Row, columns: &[&str]) -> Option<u64> {
-    let text = row.text(columns)?;
-    text.strip_suffix(".0").unwrap_or(&text).parse().ok()
+    row.label(columns)?.parse().ok()
 }
 
 fn endoscapes_frame(row: &Row) -> Option<String> {
