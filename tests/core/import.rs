@@ -86,6 +86,19 @@ fn a_question_file_waits_for_its_partner() {
 }
 
 #[test]
+fn a_question_file_still_waits_after_a_wrong_partner() {
+    let folder = tempfile::tempdir().unwrap();
+    let [original, less_biased] = question_files(folder.path(), &["170_25.jpg", "171_25.jpg"]);
+    let short = write(folder.path(), "test_less_bias.jsonl", questions("tool", &["170_25.jpg"]));
+    let mut disk = Disk::default();
+    let before = disk.open(&[original], &Library::default()).unwrap().library;
+    let refused = disk.open(&[short], &before).unwrap();
+    assert!(refused.report.at(Level::Error).any(|note| note.text.contains("cannot be paired")));
+    assert!(refused.library.waiting == before.waiting);
+    assert_eq!(disk.open(&[less_biased], &refused.library).unwrap().library.bundles[0].pairs.len(), 2);
+}
+
+#[test]
 fn a_prediction_file_completes_its_own_run_and_no_other_models() {
     let folder = tempfile::tempdir().unwrap();
     let original = write(folder.path(), "model/pred.csv", PREDICTIONS);
@@ -251,6 +264,15 @@ fn frames_of_one_name_in_two_folders_stay_two_frames() {
     let pairs = &run.paired().unwrap().pairs;
     let frames: Vec<_> = pairs.iter().map(|pair| (&*pair.frame, pair.video.as_deref())).collect();
     assert_eq!(frames, [("A/1_7.jpg", None), ("B/1_7.jpg", None)]);
+}
+
+#[test]
+fn scored_frames_of_one_name_in_two_folders_have_two_ids() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "image,c1,c2,c3,c1_pred,c2_pred,c3_pred\nA/cut.jpg,1,0,0,0.9,0.1,0.1\nB/cut.jpg,0,1,1,0.2,0.8,0.7\n";
+    let run = only_run(open_in_turn(&[&write(folder.path(), "model.csv", rows)]));
+    let ids: Vec<&str> = run.cvs().unwrap().frames.iter().map(|frame| frame.id.as_str()).collect();
+    assert_eq!(ids, ["A/cut.jpg", "B/cut.jpg"]);
 }
 
 #[test]
