@@ -11,6 +11,7 @@ use trocar::hash::Dice;
 use trocar::model::baseline::forest::{Example, Forest};
 use trocar::model::baseline::{Baseline, BaselineKind, Trainer, marks};
 use trocar::model::{Content, Request};
+use trocar::run::baselines::lessons;
 use trocar::text::split_instruction;
 
 fn request(image: Option<RgbImage>, text: &str) -> Request {
@@ -139,7 +140,12 @@ fn scores(bundle: &Bundle, kind: BaselineKind, mut draw: impl FnMut(&PairedItem)
         requests
     };
     let mut trainer = Trainer::new(kind);
-    for item in bundle.pairs.iter().filter(|item| item.set == set::TRAIN) {
+    // A forest depends on the order of its examples, so they come in the page's. Each pair is two lessons.
+    let train: Vec<&PairedItem> = match kind.looks() {
+        true => lessons(bundle, kind).iter().step_by(2).map(|lesson| lesson.item).collect(),
+        false => bundle.pairs.iter().filter(|item| item.set == set::TRAIN).collect(),
+    };
+    for item in train {
         requests(item)[..2].iter().for_each(|request| trainer.learn(request, &item.task, &item.answer));
     }
     let baseline = trainer.finish();
