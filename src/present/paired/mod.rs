@@ -28,8 +28,10 @@ use crate::text::{counted, grouped};
 pub(super) struct Paired {
     /// Never empty.
     runs: Vec<Scored>,
-    /// The wording baseline on the first run's pairs, unless it is one of the runs.
+    /// The wording baseline on the first run's pairs.
     wording: Option<(Scored, Fitted)>,
+    /// True when a wording baseline is one of the runs.
+    lists_wording: bool,
     /// True when the runs are scored on different pairs.
     is_uneven: bool,
 }
@@ -58,13 +60,15 @@ impl Paired {
             sheet: Sheet::new(&member.run, rule, &scope(member)),
             bundle: member.bundle.clone(),
         };
-        let is_listed = members.iter().any(|member| member.run.responder == Responder::Baseline(BaselineKind::Wording));
-        let wording = members.first().filter(|_| !is_listed).and_then(|first| {
+        let lists_wording =
+            members.iter().any(|member| member.run.responder == Responder::Baseline(BaselineKind::Wording));
+        let wording = members.first().and_then(|first| {
             let (run, fitted) = wording_beside(&first.run, first.bundle.as_deref())?;
             let name = run.name.clone();
             Some((Scored { name, sheet: Sheet::new(&Arc::new(run), Rule::Exact, &scope(first)), bundle: None }, fitted))
         });
-        Self { runs: members.iter().map(scored).collect(), wording, is_uneven: !uncommon.is_empty() && !brief.common }
+        let is_uneven = !uncommon.is_empty() && !brief.common;
+        Self { runs: members.iter().map(scored).collect(), wording, lists_wording, is_uneven }
     }
 
     fn first(&self) -> &Scored {
@@ -73,17 +77,21 @@ impl Paired {
 
     /// The first run's verdict on each task that has the evidence for one.
     fn verdicts(&self) -> impl Iterator<Item = Finding> {
-        let sheet = &self.first().sheet;
+        let (sheet, wording) = (&self.first().sheet, self.wording.as_ref().map(|(wording, _)| &wording.sheet));
         sheet.tasks().into_iter().filter_map(move |name| {
-            let wording = self.wording.as_ref().map(|(wording, _)| &wording.sheet)?;
-            let (diagnosis, evidence) = diagnose(sheet, Some(wording), &Group::default().with_task(name));
+            let (diagnosis, evidence) = diagnose(sheet, wording, &Group::default().with_task(name));
             let claim = format!("{}: {}", task::title(name), diagnosis.title().to_lowercase());
             (diagnosis != Diagnosis::NotEnoughEvidence).then_some(Finding { claim, evidence })
         })
     }
 
+    /// The wording baseline, where it needs a row of its own.
+    fn added_baseline(&self) -> Option<&(Scored, Fitted)> {
+        self.wording.as_ref().filter(|_| !self.lists_wording)
+    }
+
     fn with_baseline(&self) -> impl Iterator<Item = &Scored> {
-        self.runs.iter().chain(self.wording.iter().map(|(wording, _)| wording))
+        self.runs.iter().chain(self.added_baseline().map(|(wording, _)| wording))
     }
 }
 
@@ -177,7 +185,7 @@ impl Kind for Paired {
              McNemar test, adjusted by Holm's method over the rows of its table."
                 .to_owned()
         }));
-        methods.extend(self.wording.iter().map(|(_, fitted)| {
+        methods.extend(self.added_baseline().map(|(_, fitted)| {
             format!(
                 "The wording baseline never sees an image. It is {}, and marked by exact match.",
                 fitted.description()

@@ -39,8 +39,12 @@ pub fn subject(library: &Library) -> Subject {
 /// Ten pairs on ten frames, whose answer is "retract" on even frames and "dissect" on odd ones.
 /// `reply` gets the frame's number and the condition.
 pub fn scripted(name: &str, reply: impl Fn(usize, Condition) -> Reply) -> Library {
+    scripted_on(10, name, reply)
+}
+
+pub fn scripted_on(frames: usize, name: &str, reply: impl Fn(usize, Condition) -> Reply) -> Library {
     let mut bundle = Bundle { id: "ten".to_owned(), title: name.to_owned(), ..Bundle::default() };
-    for at in 0..10 {
+    for at in 0..frames {
         let frame = format!("{at}.png");
         let image = ImageRef { sha256: Sha256Hex::of(&frame), width: 8, height: 8, blank: at == 0 };
         bundle

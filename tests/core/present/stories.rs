@@ -4,13 +4,16 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use trocar::inspect::{ItemId, Notes, STARRED};
-use trocar::model::Reply;
+use trocar::model::baseline::BaselineKind;
+use trocar::model::{Reply, Responder};
 use trocar::present::live::{self, Heard};
+use trocar::present::report::Report;
 use trocar::present::{Beat, Body, Case, Scene, Story, Subject, Take, Way, pieces};
 use trocar::protocol::paired::Condition;
+use trocar::run::Run;
 use trocar::score::{AnswerRecord, Outcome, answer_records, measurements, percent};
 
-use super::{brief, llava, open, reads_the_name, scripted, subject};
+use super::{brief, llava, open, reads_the_name, scripted, scripted_on, subject};
 
 fn takes(case: &Case) -> &[Take] {
     let Body::Asked(takes) = &case.body else { panic!("not a question") };
@@ -142,9 +145,19 @@ fn a_run_with_no_frames_has_a_story_of_charts_and_a_baseline_says_so() {
     );
     let Scene::Chart(plot) = &story.scenes[1] else { panic!("no chart") };
     assert_eq!(percent(plot.rows[0].bars[0].unwrap().value, 2), "42.63");
-    Arc::make_mut(&mut library.runs[0]).responder =
-        trocar::model::Responder::Baseline(trocar::model::baseline::BaselineKind::Random);
+    Arc::make_mut(&mut library.runs[0]).responder = Responder::Baseline(BaselineKind::Random);
     assert_eq!(Story::new(&subject(&library)).sources[0].label(), "Baseline, not a model");
+}
+
+#[test]
+fn a_report_keeps_its_verdicts_when_the_wording_baseline_is_among_its_runs() {
+    let mut library = scripted_on(40, "hook", reads_the_name);
+    let responder = Responder::Baseline(BaselineKind::Wording);
+    let wording = Run { id: "wording".to_owned(), responder, ..Run::clone(&library.runs[0]) };
+    library.put_run(wording);
+    let report = Report::new(&subject(&library));
+    assert_eq!(report.runs[0].findings.last().unwrap().claim, "Action: reads the wording");
+    assert_eq!(report.tables[0].rows.len(), 2, "no second baseline is added");
 }
 
 #[test]
