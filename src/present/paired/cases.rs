@@ -43,30 +43,24 @@ impl Scored {
         let asked = self.sheet.pair(line).sides.get(&side)?;
         answer(&self.sheet.run.log.reply(&asked.call)?.text, line.marked(side)?)
     }
-}
 
-/// Holds the run's counts, which every case quotes.
-pub struct Teller<'a> {
-    scored: &'a Scored,
-    gap: Option<Difference>,
-    image_gain: Option<Difference>,
-}
-
-impl<'a> Teller<'a> {
-    pub fn new(scored: &'a Scored) -> Self {
-        let gap = scored.sheet.slice(&Group::reworded()).difference(Contrast::Gap);
-        Self { scored, gap, image_gain: scored.sheet.slice(&Group::default()).difference(Contrast::ImageGain) }
+    /// The gap and the image gain, which every case quotes.
+    fn differences(&self) -> [Option<Difference>; 2] {
+        *self.differences.get_or_init(|| {
+            let gap = self.sheet.slice(&Group::reworded()).difference(Contrast::Gap);
+            [gap, self.sheet.slice(&Group::default()).difference(Contrast::ImageGain)]
+        })
     }
 
-    pub fn case(&self, line: &Line) -> Option<Case> {
-        let (pair, picture) = (self.scored.sheet.pair(line), self.scored.picture(line)?);
+    pub(super) fn case(&self, line: &Line) -> Option<Case> {
+        let (pair, picture) = (self.sheet.pair(line), self.picture(line)?);
         // The same words with the same image are the same request.
         let is_repeat =
             |side| side == Condition::LessBiased && !pair.reworded && line.credit(Condition::Original).is_some();
         let take = |side: Condition| {
             Some(Take {
                 way: Way::Paired(side),
-                answer: self.scored.answer(line, side)?,
+                answer: self.answer(line, side)?,
                 question: pair.sides.get(&side)?.question.clone(),
                 options: Vec::new(),
                 key: None,
@@ -75,7 +69,7 @@ impl<'a> Teller<'a> {
         };
         let takes: Vec<Take> = Condition::USUAL.into_iter().filter(|&side| !is_repeat(side)).filter_map(take).collect();
         (!takes.is_empty()).then(|| Case {
-            run: self.scored.sheet.run.id.clone(),
+            run: self.sheet.run.id.clone(),
             item: line.pair,
             frame: pair.frame.clone(),
             picture,
@@ -85,14 +79,15 @@ impl<'a> Teller<'a> {
     }
 
     fn how_common(&self, line: &Line, side: Condition) -> String {
+        let [gap, image_gain] = self.differences();
         let (difference, what, noun) = match side {
-            Condition::LessBiased => (self.gap, "name", "reworded pair"),
-            Condition::TextOnly => (self.image_gain, "image", "pair"),
+            Condition::LessBiased => (gap, "name", "reworded pair"),
+            Condition::TextOnly => (image_gain, "image", "pair"),
             _ => (None, "", ""),
         };
         let pattern = line.credit(Condition::Original).zip(line.credit(side)).map(|(a, b)| Pattern::of(a, b));
         let Some((difference, pattern)) = difference.zip(pattern) else {
-            let tally = self.scored.sheet.slice(&Group::default()).tally(side);
+            let tally = self.sheet.slice(&Group::default()).tally(side);
             let noun = format!("{} question", side.title().to_lowercase());
             return format!("Right on {}.", share(tally.of(Outcome::Correct), tally.total() - tally.missing(), &noun));
         };
@@ -107,9 +102,9 @@ impl<'a> Teller<'a> {
     }
 
     /// The first kind of item that the run has frames for.
-    pub fn examples(&self, most: usize, failures_only: bool) -> Examples {
+    pub(super) fn examples(&self, most: usize, failures_only: bool) -> Examples {
         use Condition::{LessBiased, Original, TextOnly};
-        let sheet = &self.scored.sheet;
+        let sheet = &self.sheet;
         let lead = Condition::USUAL.into_iter().find(|&side| sheet.has(side)).unwrap_or(Original);
         let is = |line: &Line, side, credit| line.credit(side) == Some(credit);
         let flips = |line: &Line| sheet.pair(line).reworded && is(line, Original, true) && is(line, LessBiased, false);
@@ -131,7 +126,7 @@ impl<'a> Teller<'a> {
 
     /// One case for each task's commonest pairing of reference and answer, then one for its next, and so on.
     fn commonest<'l>(&self, lines: impl Iterator<Item = &'l Line>, side: Condition, most: usize) -> Vec<Case> {
-        let sheet = &self.scored.sheet;
+        let sheet = &self.sheet;
         let mut tasks: BTreeMap<&str, BTreeMap<_, Vec<&Line>>> = BTreeMap::new();
         for line in lines {
             let said = line.marked(side).and_then(|marked| marked.read.as_deref());
@@ -142,7 +137,7 @@ impl<'a> Teller<'a> {
             let size: usize = kinds.values().map(Vec::len).sum();
             let mut kinds: Vec<Vec<&Line>> = kinds.into_values().collect();
             kinds.sort_by_key(|lines| Reverse(lines.len()));
-            kinds.iter_mut().for_each(|lines| lines.retain(|line| self.scored.picture(line).is_some()));
+            kinds.iter_mut().for_each(|lines| lines.retain(|line| self.picture(line).is_some()));
             let shown = kinds.into_iter().filter(|lines| !lines.is_empty());
             ranked.extend(shown.enumerate().map(|(rank, lines)| ((rank, Reverse(size)), lines)));
         }
@@ -164,13 +159,17 @@ pub fn questions(scored: &Scored) -> Vec<Question> {
     for line in &sheet.lines {
         references.entry(&sheet.pair(line).task).or_default().insert(fold(&spoken(&line.truth)));
     }
+    let references: BTreeMap<&str, Vec<String>> =
+        references.into_iter().map(|(task, all)| (task, Vec::from_iter(all))).collect();
     let side = if sheet.has(Condition::LessBiased) { Condition::LessBiased } else { Condition::Original };
     let question = |line: &Line| {
         let (pair, picture, truth) = (sheet.pair(line), scored.picture(line)?, fold(&spoken(&line.truth)));
-        let others: Vec<&String> = references.get(&*pair.task)?.iter().filter(|other| **other != truth).collect();
+        let all = references.get(&*pair.task)?;
+        let own = all.binary_search(&truth).ok()?;
         let (mut options, mut dice) = (BTreeSet::from([&truth]), Dice::for_purpose(0, &pair.id));
-        while options.len() < MOST_OPTIONS.min(others.len() + 1) {
-            options.insert(*dice.pick(&others)?);
+        while options.len() < MOST_OPTIONS.min(all.len()) {
+            let other = dice.below(all.len() - 1);
+            options.insert(&all[other + usize::from(other >= own)]);
         }
         Some(Question {
             topic: pair.task.clone(),

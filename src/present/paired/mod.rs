@@ -3,6 +3,7 @@
 mod cases;
 mod figures;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub(super) use cases::answer;
@@ -23,6 +24,7 @@ use crate::score::paired::diagnosis::{Diagnosis, diagnose};
 use crate::score::paired::findings::flagged;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
+use crate::score::significance::Difference;
 use crate::text::{counted, grouped};
 
 pub(super) struct Paired {
@@ -40,6 +42,7 @@ struct Scored {
     name: String,
     sheet: Sheet,
     bundle: Option<Arc<Bundle>>,
+    differences: OnceCell<[Option<Difference>; 2]>,
 }
 
 impl Paired {
@@ -59,13 +62,14 @@ impl Paired {
             name: member.name(),
             sheet: Sheet::new(&member.run, rule, &scope(member)),
             bundle: member.bundle.clone(),
+            differences: OnceCell::new(),
         };
         let lists_wording =
             members.iter().any(|member| member.run.responder == Responder::Baseline(BaselineKind::Wording));
         let wording = members.first().and_then(|first| {
             let (run, fitted) = wording_beside(&first.run, first.bundle.as_deref())?;
-            let name = run.name.clone();
-            Some((Scored { name, sheet: Sheet::new(&Arc::new(run), Rule::Exact, &scope(first)), bundle: None }, fitted))
+            let sheet = Sheet::new(&Arc::new(run), Rule::Exact, &scope(first));
+            Some((Scored { name: sheet.run.name.clone(), sheet, bundle: None, differences: OnceCell::new() }, fitted))
         });
         let is_uneven = !uncommon.is_empty() && !brief.common;
         Self { runs: members.iter().map(scored).collect(), wording, lists_wording, is_uneven }
@@ -195,12 +199,12 @@ impl Kind for Paired {
     }
 
     fn examples(&self, most: usize, failures_only: bool) -> Examples {
-        cases::Teller::new(self.first()).examples(most, failures_only)
+        self.first().examples(most, failures_only)
     }
 
     fn case(&self, run: usize, item: usize) -> Option<Case> {
         let scored = self.runs.get(run)?;
-        cases::Teller::new(scored).case(scored.sheet.line_of(item)?)
+        scored.case(scored.sheet.line_of(item)?)
     }
 
     fn questions(&self) -> Vec<Question> {
