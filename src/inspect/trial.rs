@@ -5,10 +5,8 @@ use crate::cue::Picture;
 use crate::model::{Part, Prompt, Reply};
 use crate::protocol::choice::{self, Mode, letter};
 use crate::protocol::cvs::{Script, Step, reading};
-use crate::reading::choice::read as read_choice;
-use crate::run::{Entry, Log, Run};
-use crate::score::Outcome;
-use crate::score::paired::{Marker, Rule};
+use crate::score::choice::chosen;
+use crate::score::{Outcome, lone};
 use crate::text::spoken;
 
 /// A request cut into the words and the picture that a person may change, and the rest.
@@ -94,11 +92,7 @@ impl Index {
             return unread(outcome);
         }
         if let Some((pair, asked)) = self.asked_pair(answer) {
-            let log = Log::from_iter([Entry::Reply { call: asked.call.clone(), reply: reply.clone() }]);
-            let scratch = Run { log, ..Run::clone(&self.source_of(answer).run) };
-            let pairs = scratch.paired().map_or(&[][..], |plan| &plan.pairs);
-            let asked = crate::protocol::paired::Asked { question: trial.text.clone(), ..asked.clone() };
-            let mark = Marker::new(&scratch, pairs, Rule::Lenient, false).mark(pair, &asked);
+            let mark = lone::mark_pair(&self.source_of(answer).run, pair, asked, &trial.text, reply);
             return Finding {
                 outcome: mark.outcome,
                 read: mark.read.filter(|_| mark.span.is_some()).map(|read| spoken(&read)),
@@ -107,7 +101,7 @@ impl Index {
         if let Some((asked, mode, _)) = self.asked_choice(answer) {
             let turn = &asked.modes[&mode][0];
             let options = turn.options(&asked.item);
-            return read_choice(&reply.text, &options).map_or(unread(Outcome::Unreadable), |found| {
+            return chosen(&reply.text, &options).map_or_else(unread, |found| {
                 marked(
                     turn.order[found.value] == asked.item.answer,
                     format!("{}: {}", letter(found.value), options[found.value]),

@@ -5,11 +5,9 @@ use crate::model::{Prompt, Reply};
 use crate::protocol::choice::turns;
 use crate::protocol::cvs::{Script, Step, reading};
 use crate::protocol::paired::prompt as paired_prompt;
-use crate::reading::lenient::{Lenient, Matcher};
 use crate::run::Run;
-use crate::score::Outcome;
-use crate::score::paired::Marked;
-use crate::text::fold;
+use crate::score::choice::chosen;
+use crate::score::{Outcome, lone};
 
 /// What a live model made of a step.
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +53,7 @@ pub fn read(run: &Run, case: &Case, take: usize, reply: &Reply) -> Option<Heard>
     let text = Some(&reply.text).filter(|text| reply.ending.is_finished() && !text.trim().is_empty())?;
     match &case.body {
         Body::Judged(judged) => weigh(run, judged, text).map(Heard::Weighing),
-        Body::Asked(takes) => answer(run, case, takes.get(take)?, text).map(Heard::Answer),
+        Body::Asked(takes) => answer(run, case, takes.get(take)?, reply).map(Heard::Answer),
     }
 }
 
@@ -74,25 +72,15 @@ fn weigh(run: &Run, judged: &Judged, reply: &str) -> Option<Weighing> {
     answers.iter().any(Option::is_some).then(|| Weighing::new(criterion, &answers, criterion.score(&answers), true))
 }
 
-/// A live reply is free text and has no judge, so pairs are marked by the lenient rule.
-fn answer(run: &Run, case: &Case, take: &Take, reply: &str) -> Option<Answer> {
-    let outcome = |is_right: Option<bool>| match is_right {
-        Some(true) => Outcome::Correct,
-        Some(false) => Outcome::Wrong,
-        None => Outcome::Unreadable,
+fn answer(run: &Run, case: &Case, take: &Take, reply: &Reply) -> Option<Answer> {
+    let Way::Paired(side) = take.way else {
+        let (option, outcome) = match chosen(&reply.text, &take.options) {
+            Ok(read) if Some(read.value) == take.key => (Some(read.value), Outcome::Correct),
+            Ok(read) => (Some(read.value), Outcome::Wrong),
+            Err(outcome) => (None, outcome),
+        };
+        return choice::answer(&reply.text, &take.options, option, outcome);
     };
-    let Some(plan) = run.paired() else {
-        let chosen = crate::reading::choice::read(reply, &take.options).map(|read| read.value);
-        return choice::answer(reply, &take.options, chosen, outcome(chosen.map(|at| Some(at) == take.key)));
-    };
-    let pair = plan.pairs.get(case.item)?;
-    let references = plan.pairs.iter().filter(|other| other.task == pair.task).map(|other| &*other.reference);
-    let references: std::collections::BTreeSet<&str> = references.collect();
-    let (read, span, is_right) = match Matcher::new(references, &run.synonyms).read(reply, &take.question) {
-        Lenient::Answer(it) => (Some(fold(&it.value)), Some(it.span), Some(fold(&it.value) == fold(&pair.reference))),
-        Lenient::Other => (None, None, Some(false)),
-        Lenient::Unreadable(_) => (None, None, None),
-    };
-    let outcome = outcome(is_right);
-    paired::answer(reply, &Marked { outcome, read, span, doubt: None, judge_score: None, overridden: None })
+    let pair = run.paired()?.pairs.get(case.item)?;
+    paired::answer(&reply.text, &lone::mark_pair(run, pair, pair.sides.get(&side)?, &take.question, reply))
 }

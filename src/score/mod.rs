@@ -6,6 +6,7 @@ pub mod classes;
 pub mod cvs;
 pub mod interval;
 pub mod live;
+pub(crate) mod lone;
 mod measurement;
 mod outcome;
 pub mod paired;

@@ -11,4 +11,5 @@ pub use breakdown::{Confusion, LetterShare, StructureScore};
 pub use export::{answer_records, measurements};
 pub use headline::{Headline, headlines};
 pub use levels::{METRICS, Scores};
+pub(crate) use sheet::chosen;
 pub use sheet::{Line, Marked, Reading, Sheet};

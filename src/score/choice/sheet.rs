@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::bundle::ChoiceItem;
 use crate::generate::choices::Names;
 use crate::protocol::choice::{AskedChoice, Mode, Turn, identity};
-use crate::reading::{answer_text, choice, is_refusal};
+use crate::reading::{Read, answer_text, choice, is_refusal};
 use crate::run::{AnswerKey, Run};
 use crate::score::interval::{self, number_clusters};
 use crate::score::significance::Difference;
@@ -186,13 +186,18 @@ fn read(run: &Run, item: &ChoiceItem, turn: &Turn) -> Reading {
         return without(outcome);
     }
     let text = reply.map_or("", |reply| &reply.text);
-    match choice::read(text, &turn.options(item)) {
-        Some(found) => {
+    match chosen(text, &turn.options(item)) {
+        Ok(found) => {
             let option = turn.order[found.value];
             let outcome = if option == item.answer { Outcome::Correct } else { Outcome::Wrong };
             Reading { outcome, option: Some(option), letter: Some(found.value), span: Some(found.span) }
         }
-        None if is_refusal(answer_text(text)) => without(Outcome::Refused),
-        None => without(Outcome::Unreadable),
+        Err(outcome) => without(outcome),
     }
+}
+
+/// The place of the option that a finished reply chose, or the outcome of one that chose none.
+pub(crate) fn chosen(reply: &str, options: &[String]) -> Result<Read<usize>, Outcome> {
+    choice::read(reply, options)
+        .ok_or_else(|| if is_refusal(answer_text(reply)) { Outcome::Refused } else { Outcome::Unreadable })
 }

@@ -3,9 +3,11 @@
 use trocar::bundle::Bundle;
 use trocar::format::{read_run, write_run};
 use trocar::generate::choices::generate;
+use trocar::inspect::{Index, Marking};
+use trocar::library::Library;
 use trocar::model::Reply;
 use trocar::protocol::choice::{Asking, ChoicePlan, Mode, letter};
-use trocar::run::Work;
+use trocar::run::{Run, Work};
 use trocar::score::Outcome;
 use trocar::score::choice::Sheet;
 
@@ -49,6 +51,18 @@ fn a_responder_that_sees_is_right_in_every_rotation_and_not_without_the_image() 
     // The first rotation is the zero-shot request, and is made once.
     assert!(run.calls(Work::Answers).len() <= 50 * 6);
     assert_eq!(read_run(&write_run(&run)).unwrap(), *run);
+}
+
+#[test]
+fn a_refusal_is_one_in_a_trial_too() {
+    let refusal = Reply::finished("I cannot see an image.");
+    let run = scripted(&quiz(), &[Mode::Original], |_, _, _| refusal.clone());
+    let mut library = Library::default();
+    library.put_run(Run::clone(&run));
+    let index = Index::new(&library, std::slice::from_ref(&run.id), &Marking::default());
+    let answer = &index.answers[0];
+    let again = index.read_trial(answer, &index.trial(answer), &refusal);
+    assert_eq!([answer.outcome, again.outcome], [Outcome::Refused; 2]);
 }
 
 #[test]

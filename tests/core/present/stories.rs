@@ -105,6 +105,8 @@ fn a_live_step_asks_what_the_run_asked_and_is_marked_on_its_own() {
     assert_eq!(heard(Reply::finished("It is dissecting.")), Some(("dissect".to_owned(), true)));
     assert_eq!(heard(Reply::finished("Retract")), Some(("Retract".to_owned(), false)));
     assert_eq!((heard(Reply::finished(" ")), heard(Reply::failed("dissect"))), (None, None));
+    let refusal = live::read(run, case, 1, &Reply::finished("I'm sorry, but I can't assist with that."));
+    assert!(matches!(refusal, Some(Heard::Answer(answer)) if answer.verdict == Outcome::Refused.title()));
 }
 
 #[test]
