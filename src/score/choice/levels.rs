@@ -1,12 +1,11 @@
 //! The paper's Table II: precision, recall and F1 over option letters, and over option texts.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::Sheet;
 use crate::hash::Dice;
 use crate::protocol::choice::Mode;
-use crate::score::classes::Labelled;
-use crate::score::{Estimate, interval};
+use crate::score::{Estimate, interval, resample};
 use crate::text::fold;
 
 /// The export names of the table's columns, in its order.
@@ -17,42 +16,48 @@ const GUESSERS: usize = 200;
 /// One value for each of [`METRICS`].
 pub type Scores = [Option<Estimate>; 7];
 
-/// Hits, support and predictions of each class, kept per video so that resampling is quick.
-struct Counts {
-    sizes: Vec<usize>,
-    classes: usize,
-    by_cluster: Vec<Vec<(usize, [u32; 3])>>,
-}
+/// Hits, support and predictions, by class.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Counts(Vec<[u32; 3]>);
 
 impl Counts {
-    fn new(answers: impl Iterator<Item = Labelled>) -> Self {
-        let mut clusters: BTreeMap<u32, (usize, BTreeMap<usize, [u32; 3]>)> = BTreeMap::new();
-        let mut classes = 0;
-        for Labelled { cluster, truth, predicted } in answers {
-            let (size, counts) = clusters.entry(cluster).or_default();
-            *size += 1;
-            counts.entry(truth as usize).or_default()[1] += 1;
-            if let Some(class) = predicted {
-                let counts = counts.entry(class as usize).or_default();
-                counts[0] += u32::from(class == truth);
-                counts[2] += 1;
+    /// From each answer's right class, and the one that it chose.
+    fn new(answers: impl IntoIterator<Item = (usize, Option<usize>)>) -> Self {
+        let mut counts = Self::default();
+        for (truth, chosen) in answers {
+            counts.class(truth)[1] += 1;
+            if let Some(class) = chosen {
+                counts.class(class)[0] += u32::from(class == truth);
+                counts.class(class)[2] += 1;
             }
-            classes = classes.max(truth.max(predicted.unwrap_or(0)) as usize + 1);
         }
-        let (sizes, by_cluster) =
-            clusters.into_values().map(|(size, counts)| (size, counts.into_iter().collect())).unzip();
-        Self { sizes, classes, by_cluster }
+        counts
+    }
+
+    fn class(&mut self, class: usize) -> &mut [u32; 3] {
+        self.0.resize(self.0.len().max(class + 1), [0; 3]);
+        &mut self.0[class]
+    }
+
+    /// The sum of clusters, each taken so many times.
+    fn drawn(clusters: &[Self], draws: &[u32]) -> Self {
+        let mut sum = Self::default();
+        for (cluster, &times) in clusters.iter().zip(draws) {
+            for (class, counts) in cluster.0.iter().enumerate() {
+                sum.class(class).iter_mut().zip(counts).for_each(|(total, count)| *total += times * count);
+            }
+        }
+        sum
+    }
+
+    fn answers(&self) -> usize {
+        self.0.iter().map(|counts| counts[1] as usize).sum()
     }
 
     /// Mean precision, recall and F1 over the classes that are right or chosen. As in scikit-learn, a class
     /// that is never chosen has precision 0, and one that is never right has recall 0.
-    fn means(&self, draws: &[u32]) -> Option<[f64; 3]> {
-        let mut totals = vec![[0.0; 3]; self.classes];
-        for (&times, counts) in draws.iter().zip(&self.by_cluster).filter(|(times, _)| **times > 0) {
-            for (class, counts) in counts {
-                (0..3).for_each(|at| totals[*class][at] += f64::from(times) * f64::from(counts[at]));
-            }
-        }
+    fn means(&self) -> Option<[f64; 3]> {
+        let mut totals: Vec<[f64; 3]> = self.0.iter().map(|counts| counts.map(f64::from)).collect();
         totals.retain(|[_, support, chosen]| support + chosen > 0.0);
         let mean = |score: fn(&[f64; 3]) -> f64| totals.iter().map(score).sum::<f64>() / totals.len() as f64;
         (!totals.is_empty()).then(|| {
@@ -63,42 +68,44 @@ impl Counts {
             ]
         })
     }
-
-    fn whole(&self) -> Option<[f64; 3]> {
-        self.means(&vec![1; self.sizes.len()])
-    }
 }
 
 /// A scored question, with each option's text as a class.
 struct Case {
     cluster: u32,
-    texts: Vec<u32>,
+    texts: Vec<usize>,
     answer: usize,
     chosen: Option<usize>,
 }
 
 fn by_letter(cases: &[Case]) -> Counts {
-    Counts::new(cases.iter().map(|case| Labelled {
-        cluster: case.cluster,
-        truth: case.answer as u32,
-        predicted: case.chosen.map(|at| at as u32),
-    }))
+    Counts::new(cases.iter().map(|case| (case.answer, case.chosen)))
 }
 
 fn by_text(cases: &[Case]) -> Counts {
-    Counts::new(cases.iter().map(|case| Labelled {
-        cluster: case.cluster,
-        truth: case.texts[case.answer],
-        predicted: case.chosen.map(|at| case.texts[at]),
+    Counts::new(cases.iter().map(|case| (case.texts[case.answer], case.chosen.map(|at| case.texts[at]))))
+}
+
+/// The three means over letters, with intervals from one round of resampling.
+fn letter_estimates(mut cases: Vec<Case>) -> Option<[Estimate; 3]> {
+    let whole = by_letter(&cases).means()?;
+    cases.sort_by_key(|case| case.cluster);
+    let clusters: Vec<Counts> = cases.chunk_by(|a, b| a.cluster == b.cluster).map(by_letter).collect();
+    let (kinds, copies) = resample::kinds(clusters);
+    let mut resampled: Vec<[f64; 3]> = Vec::new();
+    resample::each(&copies, |draws| resampled.extend(Counts::drawn(&kinds, draws).means()));
+    Some(std::array::from_fn(|at| {
+        let sizes = kinds.iter().zip(&copies).map(|(kind, &count)| (kind.answers(), count as usize));
+        interval::around(whole[at], sizes, || resampled.iter().map(|means| means[at]).collect())
     }))
 }
 
 impl Sheet {
     /// No cases for rotated options, where a question has no single choice.
     fn cases(&self, mode: Mode) -> Vec<Case> {
-        let mut classes: HashMap<String, u32> = HashMap::new();
+        let mut classes: HashMap<String, usize> = HashMap::new();
         let mut class = |option: &String| {
-            let next = classes.len() as u32;
+            let next = classes.len();
             *classes.entry(fold(option)).or_insert(next)
         };
         let scored = self.scored(mode).filter(|_| mode != Mode::Rotated);
@@ -114,11 +121,12 @@ impl Sheet {
     /// videos that it leaves out, so it would describe a mean over other classes.
     pub fn scores(&self, mode: Mode) -> Scores {
         let cases = self.cases(mode);
-        let (letters, texts) = (by_letter(&cases), by_text(&cases).whole());
+        let (n, texts) = (cases.len(), by_text(&cases).means());
+        let letters = letter_estimates(cases);
         std::array::from_fn(|column| match column {
             0 => self.accuracy(mode),
-            1..=3 => interval::estimate(&letters.sizes, |draws| Some(letters.means(draws)?[column - 1])),
-            _ => texts.map(|means| Estimate::bare(means[column - 4], cases.len())),
+            1..=3 => letters.map(|estimates| estimates[column - 1]),
+            _ => texts.map(|means| Estimate::bare(means[column - 4], n)),
         })
     }
 
@@ -126,11 +134,10 @@ impl Sheet {
     /// 200 seeded guessers.
     pub fn random_scores(&self, mode: Mode) -> Scores {
         let (mut cases, mut dice) = (self.cases(mode), Dice::for_purpose(0, "guessers"));
-        cases.iter_mut().for_each(|case| case.cluster = 0);
         let mut means = [0.0; 6];
         for _ in 0..GUESSERS {
             cases.iter_mut().for_each(|case| case.chosen = Some(dice.below(case.texts.len())));
-            let scores = by_letter(&cases).whole().into_iter().chain(by_text(&cases).whole()).flatten();
+            let scores = by_letter(&cases).means().into_iter().chain(by_text(&cases).means()).flatten();
             means.iter_mut().zip(scores).for_each(|(mean, score)| *mean += score / GUESSERS as f64);
         }
         let n = self.scored(mode).count();

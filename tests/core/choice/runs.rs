@@ -31,6 +31,8 @@ fn a_responder_that_always_says_b_shows_its_bias_and_fails_rotation() {
     // B has precision 1/5 and recall 1, and the other four letters have neither.
     let scores = sheet.scores(Mode::Original).map(|score| score.unwrap().value);
     assert!((scores[1] - 0.04).abs() + (scores[2] - 0.2).abs() + (scores[3] - 1.0 / 15.0).abs() < 1e-12);
+    let [accuracy, precision, ..] = sheet.scores(Mode::Original).map(Option::unwrap);
+    assert_eq!((precision.n, precision.clusters), (accuracy.n, accuracy.clusters));
     assert_eq!(sheet.confusions(Mode::Original).iter().map(|confusion| confusion.count).sum::<usize>(), 40);
 }
 
