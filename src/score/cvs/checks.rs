@@ -87,17 +87,27 @@ fn figures(
 }
 
 pub fn by_check<'a>(board: &Board, entrant: &'a Entrant) -> Vec<(&'a Check, CheckFigures)> {
+    each_check(board, entrant).collect()
+}
+
+/// Each row rescores the whole run, and is worked out only when it is asked for.
+pub(super) fn each_check<'a>(board: &Board, entrant: &'a Entrant) -> impl Iterator<Item = (&'a Check, CheckFigures)> {
     let criteria = entrant.rubric().criteria.iter().enumerate();
     let checks = criteria.flat_map(|(own, criterion)| criterion.checks.iter().map(move |check| (own, check)));
-    let row = |(own, check): (usize, &'a Check)| {
+    let row = move |(own, check): (usize, &'a Check)| {
         let target =
             (0..board.criteria.len()).find(|&at| entrant.own_criterion(at) == Some(own)).map(Target::Criterion);
         (check, figures(board, entrant, target, |other| other.id == check.id))
     };
-    checks.map(row).collect()
+    checks.map(row)
 }
 
 pub fn by_kind(board: &Board, entrant: &Entrant) -> Vec<(CheckKind, CheckFigures)> {
-    let present = CheckKind::ALL.into_iter().filter(|&kind| entrant.rubric().checks().any(|check| check.kind == kind));
-    present.map(|kind| (kind, figures(board, entrant, Some(Target::All), |check| check.kind == kind))).collect()
+    each_kind(board, entrant).collect()
+}
+
+pub(super) fn each_kind(board: &Board, entrant: &Entrant) -> impl Iterator<Item = (CheckKind, CheckFigures)> {
+    let present =
+        CheckKind::ALL.into_iter().filter(move |&kind| entrant.rubric().checks().any(|check| check.kind == kind));
+    present.map(move |kind| (kind, figures(board, entrant, Some(Target::All), |check| check.kind == kind)))
 }

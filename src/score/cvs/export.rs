@@ -66,6 +66,7 @@ pub async fn paced_measurements(board: &Board, threshold: f64, pause: &impl Asyn
         }
         pause().await;
         for (group, metric, estimate) in counts(entrant).into_iter().chain(check_rows(board, entrant)) {
+            pause().await;
             add(method.slug(), &group, metric, estimate);
         }
     }
@@ -83,15 +84,10 @@ fn counts(entrant: &Entrant) -> Vec<Row> {
     rows
 }
 
-fn check_rows(board: &Board, entrant: &Entrant) -> Vec<Row> {
-    if !entrant.method.is_weighted() {
-        return Vec::new();
-    }
-    let by_check =
-        checks::by_check(board, entrant).into_iter().map(|(check, all)| (format!("check={}", check.id), all));
-    let by_kind =
-        checks::by_kind(board, entrant).into_iter().map(|(kind, all)| (format!("check_type={}", kind.slug()), all));
-    let rows = |(group, figures): (String, CheckFigures)| {
+fn check_rows(board: &Board, entrant: &Entrant) -> impl Iterator<Item = Row> {
+    let by_check = checks::each_check(board, entrant).map(|(check, all)| (format!("check={}", check.id), all));
+    let by_kind = checks::each_kind(board, entrant).map(|(kind, all)| (format!("check_type={}", kind.slug()), all));
+    let rows = move |(group, figures): (String, CheckFigures)| {
         let kappa = figures.label_kappa.zip(figures.label_agreement).map(|(kappa, all)| Estimate::bare(kappa, all.n));
         [
             ("yes_rate", figures.yes),
@@ -107,7 +103,7 @@ fn check_rows(board: &Board, entrant: &Entrant) -> Vec<Row> {
         ]
         .map(|(metric, estimate)| (group.clone(), metric, estimate))
     };
-    by_check.chain(by_kind).flat_map(rows).collect()
+    entrant.method.is_weighted().then_some(by_check.chain(by_kind)).into_iter().flatten().flat_map(rows)
 }
 
 /// One record per method, repeat, frame and labelled criterion.
