@@ -144,7 +144,7 @@ fn noise(dice: &mut Dice, octaves: &[(usize, f32)]) -> Vec<f32> {
     sum
 }
 
-/// Raises the texels around a point to `height(squared distance)`.
+/// Raises the texels around a point to `height(offset from it)`.
 fn stamp(tile: &mut [f32], centre: Vec2, reach: f32, height: impl Fn(Vec2) -> f32) {
     let centre = centre + at(4.0, 4.0) * SIZE as f32;
     for y in (centre.y - reach) as usize..=(centre.y + reach) as usize + 1 {

@@ -155,7 +155,7 @@ impl Kind for Cvs {
             format!("Each frame is judged against the rubric “{}”.{}", rubric.title, criteria.collect::<String>()),
             methods.collect::<Vec<_>>().join(" "),
             format!(
-                "A criterion is labelled achieved by the rule “{rule}”. Average precision is averaged over repeats, then criteria."
+                "A criterion is labelled achieved by the rule “{rule}”. Average precision is averaged over criteria, then repeats."
             ),
         ]
     }
