@@ -3,6 +3,7 @@
 mod cases;
 mod figures;
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 pub(super) use cases::answer;
@@ -23,13 +24,16 @@ use crate::score::paired::diagnosis::{Diagnosis, diagnose};
 use crate::score::paired::findings::flagged;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
+use crate::score::significance::Difference;
 use crate::text::{counted, grouped};
 
 pub(super) struct Paired {
     /// Never empty.
     runs: Vec<Scored>,
-    /// The wording baseline on the first run's pairs, unless it is one of the runs.
+    /// The wording baseline on the first run's pairs.
     wording: Option<(Scored, Fitted)>,
+    /// True when a wording baseline is one of the runs.
+    lists_wording: bool,
     /// True when the runs are scored on different pairs.
     is_uneven: bool,
 }
@@ -38,6 +42,7 @@ struct Scored {
     name: String,
     sheet: Sheet,
     bundle: Option<Arc<Bundle>>,
+    differences: OnceCell<[Option<Difference>; 2]>,
 }
 
 impl Paired {
@@ -57,14 +62,17 @@ impl Paired {
             name: member.name(),
             sheet: Sheet::new(&member.run, rule, &scope(member)),
             bundle: member.bundle.clone(),
+            differences: OnceCell::new(),
         };
-        let is_listed = members.iter().any(|member| member.run.responder == Responder::Baseline(BaselineKind::Wording));
-        let wording = members.first().filter(|_| !is_listed).and_then(|first| {
+        let lists_wording =
+            members.iter().any(|member| member.run.responder == Responder::Baseline(BaselineKind::Wording));
+        let wording = members.first().and_then(|first| {
             let (run, fitted) = wording_beside(&first.run, first.bundle.as_deref())?;
-            let name = run.name.clone();
-            Some((Scored { name, sheet: Sheet::new(&Arc::new(run), Rule::Exact, &scope(first)), bundle: None }, fitted))
+            let sheet = Sheet::new(&Arc::new(run), Rule::Exact, &scope(first));
+            Some((Scored { name: sheet.run.name.clone(), sheet, bundle: None, differences: OnceCell::new() }, fitted))
         });
-        Self { runs: members.iter().map(scored).collect(), wording, is_uneven: !uncommon.is_empty() && !brief.common }
+        let is_uneven = !uncommon.is_empty() && !brief.common;
+        Self { runs: members.iter().map(scored).collect(), wording, lists_wording, is_uneven }
     }
 
     fn first(&self) -> &Scored {
@@ -73,17 +81,21 @@ impl Paired {
 
     /// The first run's verdict on each task that has the evidence for one.
     fn verdicts(&self) -> impl Iterator<Item = Finding> {
-        let sheet = &self.first().sheet;
+        let (sheet, wording) = (&self.first().sheet, self.wording.as_ref().map(|(wording, _)| &wording.sheet));
         sheet.tasks().into_iter().filter_map(move |name| {
-            let wording = self.wording.as_ref().map(|(wording, _)| &wording.sheet)?;
-            let (diagnosis, evidence) = diagnose(sheet, Some(wording), &Group::default().with_task(name));
+            let (diagnosis, evidence) = diagnose(sheet, wording, &Group::default().with_task(name));
             let claim = format!("{}: {}", task::title(name), diagnosis.title().to_lowercase());
             (diagnosis != Diagnosis::NotEnoughEvidence).then_some(Finding { claim, evidence })
         })
     }
 
+    /// The wording baseline, where it needs a row of its own.
+    fn added_baseline(&self) -> Option<&(Scored, Fitted)> {
+        self.wording.as_ref().filter(|_| !self.lists_wording)
+    }
+
     fn with_baseline(&self) -> impl Iterator<Item = &Scored> {
-        self.runs.iter().chain(self.wording.iter().map(|(wording, _)| wording))
+        self.runs.iter().chain(self.added_baseline().map(|(wording, _)| wording))
     }
 }
 
@@ -177,7 +189,7 @@ impl Kind for Paired {
              McNemar test, adjusted by Holm's method over the rows of its table."
                 .to_owned()
         }));
-        methods.extend(self.wording.iter().map(|(_, fitted)| {
+        methods.extend(self.added_baseline().map(|(_, fitted)| {
             format!(
                 "The wording baseline never sees an image. It is {}, and marked by exact match.",
                 fitted.description()
@@ -187,12 +199,12 @@ impl Kind for Paired {
     }
 
     fn examples(&self, most: usize, failures_only: bool) -> Examples {
-        cases::Teller::new(self.first()).examples(most, failures_only)
+        self.first().examples(most, failures_only)
     }
 
     fn case(&self, run: usize, item: usize) -> Option<Case> {
         let scored = self.runs.get(run)?;
-        cases::Teller::new(scored).case(scored.sheet.line_of(item)?)
+        scored.case(scored.sheet.line_of(item)?)
     }
 
     fn questions(&self) -> Vec<Question> {

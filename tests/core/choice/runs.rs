@@ -3,9 +3,11 @@
 use trocar::bundle::Bundle;
 use trocar::format::{read_run, write_run};
 use trocar::generate::choices::generate;
+use trocar::inspect::{Index, Marking};
+use trocar::library::Library;
 use trocar::model::Reply;
 use trocar::protocol::choice::{Asking, ChoicePlan, Mode, letter};
-use trocar::run::Work;
+use trocar::run::{Run, Work};
 use trocar::score::Outcome;
 use trocar::score::choice::Sheet;
 
@@ -29,6 +31,8 @@ fn a_responder_that_always_says_b_shows_its_bias_and_fails_rotation() {
     // B has precision 1/5 and recall 1, and the other four letters have neither.
     let scores = sheet.scores(Mode::Original).map(|score| score.unwrap().value);
     assert!((scores[1] - 0.04).abs() + (scores[2] - 0.2).abs() + (scores[3] - 1.0 / 15.0).abs() < 1e-12);
+    let [accuracy, precision, ..] = sheet.scores(Mode::Original).map(Option::unwrap);
+    assert_eq!((precision.n, precision.clusters), (accuracy.n, accuracy.clusters));
     assert_eq!(sheet.confusions(Mode::Original).iter().map(|confusion| confusion.count).sum::<usize>(), 40);
 }
 
@@ -49,6 +53,18 @@ fn a_responder_that_sees_is_right_in_every_rotation_and_not_without_the_image() 
     // The first rotation is the zero-shot request, and is made once.
     assert!(run.calls(Work::Answers).len() <= 50 * 6);
     assert_eq!(read_run(&write_run(&run)).unwrap(), *run);
+}
+
+#[test]
+fn a_refusal_is_one_in_a_trial_too() {
+    let refusal = Reply::finished("I cannot see an image.");
+    let run = scripted(&quiz(), &[Mode::Original], |_, _, _| refusal.clone());
+    let mut library = Library::default();
+    library.put_run(Run::clone(&run));
+    let index = Index::new(&library, std::slice::from_ref(&run.id), &Marking::default());
+    let answer = &index.answers[0];
+    let again = index.read_trial(answer, &index.trial(answer), &refusal);
+    assert_eq!([answer.outcome, again.outcome], [Outcome::Refused; 2]);
 }
 
 #[test]
