@@ -14,7 +14,7 @@ use crate::hash::Sha256Hex;
 use crate::render::{Edit, Editing, Figure, Overlay, Pen};
 use crate::text::counted;
 use crate::ui::task::Task;
-use crate::ui::widgets::{ConfirmButton, FrameView};
+use crate::ui::widgets::ConfirmButton;
 
 const COLOUR: [u8; 3] = [240, 228, 66];
 /// An image that was covered several times is covered again in as many rounds.
@@ -88,10 +88,7 @@ pub fn step(bench: Bench) -> AnyView {
     };
     view! {
         <div class="inspector">
-            <div class="stack">
-                <FrameView picture=browsing.picture() label=browsing.title() overlays=overlays editing=editing on_edit=on_edit />
-                {browsing.cursor.stepper()}
-            </div>
+            {browsing.viewer(overlays, editing, Callback::new(on_edit))}
             <section class="card stack">
                 <h2>"Is there a name, a date or a number on the picture?"</h2>
                 <p class="soft">"Drag a box over each piece of burnt-in patient text. Step through the frames to check that the boxes hold it. If there is none, " <a href=move || bench.step("assist").href()>"go on"</a> "."</p>

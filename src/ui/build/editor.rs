@@ -10,7 +10,7 @@ use crate::authoring::{Labels, Reason, Structure};
 use crate::browser::now;
 use crate::bundle::{Region, set};
 use crate::render::{Edit, Editing, Figure, Overlay, Pen};
-use crate::ui::widgets::{FrameView, Segments, afresh, badge, overlay_for, select};
+use crate::ui::widgets::{Segments, afresh, badge, overlay_for, select};
 
 /// Moves of one box that come this close together are one step to undo.
 const ONE_MOVE_MS: u64 = 400;
@@ -100,10 +100,7 @@ pub fn step(bench: Bench) -> AnyView {
     let left_out = Signal::derive(move || labels.read().left_out);
     view! {
         <div class="inspector">
-            <div class="stack">
-                <FrameView picture=browsing.picture() label=browsing.title() overlays=overlays editing=editing on_edit=on_edit />
-                {browsing.cursor.stepper()}
-            </div>
+            {browsing.viewer(overlays, editing, Callback::new(on_edit))}
             <section class="card stack" aria-label="Labels" hidden=move || browsing.frame.read().is_none()>
                 <div class="row spread nowrap">
                     <h2 class="minor clip">{browsing.title()}</h2>

@@ -4,9 +4,11 @@ use leptos::prelude::*;
 
 use super::bench::Bench;
 use crate::authoring::{Draft, Structure, timecode};
+use crate::cue::Picture;
 use crate::import::files::file_name;
+use crate::render::{Edit, Editing, Overlay};
 use crate::text::{capitalised, counted, spoken};
-use crate::ui::widgets::{Cursor, Thumb, afresh, badge, filter_menu};
+use crate::ui::widgets::{Cursor, FrameView, Thumb, afresh, badge, filter_menu};
 
 const SHOWN: [(&str, &str); 4] =
     [("flagged", "Flagged"), ("unlabelled", "Not labelled"), ("proposed", "Model-labelled"), ("left_out", "Left out")];
@@ -110,11 +112,28 @@ impl Browsing {
         self.bench.memo(move |draft| self.frame.get().map(|name| title(draft, &name)).unwrap_or_default()).into()
     }
 
-    pub fn picture(self) -> Signal<Result<crate::cue::Picture, String>> {
+    fn picture(self) -> Signal<Result<Picture, String>> {
         Signal::derive(move || {
             let frame = self.frame.get().ok_or("No frame matches. Change the filters below.")?;
             self.bench.picture(&frame).ok_or_else(|| "This frame has no image.".to_owned())
         })
+    }
+
+    /// The frame to draw on, above the way to its neighbours.
+    pub fn viewer(
+        self,
+        overlays: Signal<Vec<Overlay>>,
+        editing: Signal<Option<Editing>>,
+        on_edit: Callback<Edit>,
+    ) -> AnyView {
+        let (picture, title, stepper) = (self.picture(), self.title(), self.cursor.stepper());
+        view! {
+            <div class="stack">
+                <FrameView picture=picture label=title overlays=overlays editing=editing on_edit=on_edit />
+                {stepper}
+            </div>
+        }
+        .into_any()
     }
 
     pub fn tiles(self) -> AnyView {
