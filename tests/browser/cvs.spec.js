@@ -181,6 +181,8 @@ test("the whole method runs offline on the phantom, and tuned weights stay marke
   await go(page, "catalogue");
   await page.getByRole("button", { name: /phantom/i }).first().click();
   await link(page, "Judge the critical view").click({ timeout: 240_000 });
+  await page.getByLabel("Seed", { exact: true }).fill("0");
+  await expect(page).toHaveURL(/seed=0/);
   await button(page, "Run the pixel baseline instead").click();
   await expect(page.getByRole("heading", { level: 1 })).toContainText(/Sum-of-Checks reaches .* above chance/);
   await settled(page);

@@ -1,5 +1,7 @@
 //! The one form that sets up models, methods and repeats.
 
+use std::ops::RangeInclusive;
+
 use leptos::prelude::*;
 
 use super::choices::{Choices, PAPER, sets, with_methods};
@@ -80,16 +82,16 @@ fn count_field(
     label: &'static str,
     param: &'static str,
     placeholder: &'static str,
-    most: u32,
+    range: RangeInclusive<u32>,
 ) -> AnyView {
-    let value = choices.app.param(param);
+    let (value, (least, most)) = (choices.app.param(param), range.into_inner());
     let set = move |event: web_sys::Event| {
-        choices.set(param, event_target_value(&event).parse::<u32>().ok().map(|count| count.clamp(1, most)))
+        choices.set(param, event_target_value(&event).parse::<u32>().ok().map(|count| count.clamp(least, most)))
     };
     view! {
         <label class="field narrow">
             <span>{label}</span>
-            <input type="number" inputmode="numeric" min="1" max=most placeholder=placeholder prop:value=move || value.get().unwrap_or_default() on:input=set />
+            <input type="number" inputmode="numeric" min=least max=most placeholder=placeholder prop:value=move || value.get().unwrap_or_default() on:input=set />
         </label>
     }
     .into_any()
@@ -143,8 +145,8 @@ fn frames_card(choices: Choices) -> AnyView {
             <div class="row">
                 {select("Benchmark", bundles, bundle.id.clone(), move |id| choices.set("bundle", Some(id)))}
                 {select("Set", sets, Signal::derive(move || choices.selection.read().set.clone()), move |name| choices.set("set", Some(name)))}
-                {count_field(choices, "Frames at most", "limit", "All", 1_000_000)}
-                {count_field(choices, "Seed", "seed", "0", u32::MAX)}
+                {count_field(choices, "Frames at most", "limit", "All", 1..=1_000_000)}
+                {count_field(choices, "Seed", "seed", "0", 0..=u32::MAX)}
             </div>
             {(papers.is_some() || blank.is_some()).then(|| view! { <div class="row">{papers}{blank}</div> })}
             <div class="row end">
@@ -175,7 +177,7 @@ fn methods_card(choices: Choices) -> AnyView {
             <h2>"Methods"</h2>
             <div class="cvs-methods" role="group" aria-label="Methods">{Method::ALL.chunks(2).map(family).collect_view()}</div>
             <div class="row end">
-                {count_field(choices, "Repeats", "repeats", "1", MAX_REPEATS)}
+                {count_field(choices, "Repeats", "repeats", "1", 1..=MAX_REPEATS)}
                 <p class="soft small">"Each repeat is a new call, never another repeat's reply."</p>
             </div>
         </section>
