@@ -176,6 +176,7 @@ test("the assistant's proposals stay model-labelled until accepted, and edits un
   await page.getByLabel("The manual").fill("Open the scalp, the skull and the dura.");
   await button(page, "Draft the steps").click();
   await expect(page.getByLabel("Landmark of step 5")).toHaveValue("Corpus callosum");
+  await page.getByLabel("No patient text shows").check();
   await choose(page, "Add subtitles", file("narration.srt", "1\n00:00:02,000 --> 00:00:03,000\nNow the dura.\n"));
   await expect(page.getByText("1 subtitle will be sent too.")).toBeVisible();
   await expect(button(page, "Propose time ranges")).toBeDisabled();

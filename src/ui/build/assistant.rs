@@ -126,11 +126,12 @@ fn proposing(bench: Bench, model: EndpointDraft, video: String) -> AnyView {
     let (video, said, asked) = (StoredValue::new(video), RwSignal::default(), RwSignal::new(Some(USUAL_SAMPLES)));
     let count = move || asked.get().unwrap_or(USUAL_SAMPLES) as usize;
     let samples = bench.memo(move |draft| assistant::samples(draft, &video.read_value(), count()));
-    // The answer holds for the very pictures that were on show.
-    let screened = RwSignal::new(None);
-    let is_screened = Signal::derive(move || screened.read().as_ref() == Some(&*samples.read()));
-    let captions =
-        bench.memo(move |draft| draft.notes.videos.get(&*video.read_value()).map_or(0, |it| it.captions.len()));
+    let captions = bench.memo(move |draft| {
+        draft.notes.videos.get(&*video.read_value()).map(|it| it.captions.clone()).unwrap_or_default()
+    });
+    // The answer holds for the very pictures and subtitles that were there.
+    let (sent, screened) = (Memo::new(move |_| (samples.get(), captions.get())), RwSignal::new(None));
+    let is_screened = Signal::derive(move || screened.read().as_ref() == Some(&*sent.read()));
     let uncovered = bench.uncovered();
     let ask = move |_| {
         let (draft, video) = (bench.draft(), video.get_value());
@@ -154,15 +155,15 @@ fn proposing(bench: Bench, model: EndpointDraft, video: String) -> AnyView {
         <div class="row end">
             {number_field("Frames to send", "16", 1..=MAX_SAMPLES as u64, asked)}
             <FilePicker label="Add subtitles" on_pick=intake::picked(bench) />
-            <p class="row tight soft small" hidden=move || captions.get() == 0>
-                {move || format!("{} will be sent too.", counted(captions.get(), "subtitle"))}
+            <p class="row tight soft small" hidden=move || captions.read().is_empty()>
+                {move || format!("{} will be sent too.", counted(captions.read().len(), "subtitle"))}
                 <button class="quiet" on:click=forget>"Remove them"</button>
             </p>
         </div>
         {afresh(move || samples.get(), move |samples| view! { <div class="build-samples">{samples.into_iter().map(sample).collect_view()}</div> })}
         <div class="notice stack tight">
             <p><b>"Does any patient text show?"</b> " These frames go to the model as they are. " <a href=move || bench.step("cover").with("video", video.get_value()).href()>"Cover it first"</a></p>
-            {checkbox("No patient text shows in these frames or subtitles", is_screened, move |is_ticked| screened.set(is_ticked.then(|| samples.get())))}
+            {checkbox("No patient text shows in these frames or subtitles", is_screened, move |is_ticked| screened.set(is_ticked.then(|| sent.get())))}
         </div>
         <div class="row"><button class="primary" disabled=move || !is_screened.get() || uncovered.get() != 0 on:click=ask>"Propose time ranges"</button></div>
         {messages(said)}
