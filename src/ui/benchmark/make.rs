@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 
 use super::OpenBundle;
+use crate::authoring::Draft;
 use crate::browser::pictures::Easel;
 use crate::browser::{Watcher, files};
 use crate::bundle::{ArrowAim, Bundle, set, task};
@@ -40,6 +41,9 @@ pub fn tab(bundle: OpenBundle) -> AnyView {
         };
         app.work("Making pairs", async move |task| {
             task.stage("Checking that each cue picks out one thing").await;
+            // The pairs' bundle is no draft, so a left-out frame would be exported with it.
+            let draft = app.library.with_untracked(|library| Draft::behind(library, &source.id));
+            let source = draft.map_or(source, |draft| Shared::new(draft.benchmark()));
             let Generated { items, skipped } = pairs::generate(&source, &recipe);
             let own = pairs::bundle_of(&source, &recipe, items);
             let outcome = Made { bundle: own.id.clone(), pairs: own.pairs.len(), skipped };
