@@ -4,8 +4,9 @@ use leptos::prelude::*;
 
 use super::OpenBundle;
 use crate::authoring::Draft;
+use crate::browser::Watcher;
+use crate::browser::files::{self, BlobWriter};
 use crate::browser::pictures::Easel;
-use crate::browser::{Watcher, files};
 use crate::bundle::{ArrowAim, Bundle, set, task};
 use crate::export::archive::Archive;
 use crate::export::{file_stem, training};
@@ -101,7 +102,7 @@ pub fn tab(bundle: OpenBundle) -> AnyView {
 fn export_training(app: App, bundle: Shared<Bundle>) {
     app.work("Exporting the train split", async move |task| {
         let training = training::conversations(&bundle, set::TRAIN);
-        let (mut archive, mut easel) = (Archive::default(), Easel::jpeg(&app.store()));
+        let (mut archive, mut easel) = (Archive::streaming(BlobWriter::default()), Easel::jpeg(&app.store()));
         let failed = |error: zip::result::ZipError| error.to_string();
         archive.add("train_original.jsonl", training.original.as_bytes()).map_err(failed)?;
         archive.add("train_less_biased.jsonl", training.less_biased.as_bytes()).map_err(failed)?;
@@ -118,7 +119,8 @@ fn export_training(app: App, bundle: Shared<Bundle>) {
             task.step(done, training.images.len(), "Drawing cue images").await?;
             archive.add(&format!("images/{name}"), &easel.draw(picture).await?).map_err(failed)?;
         }
-        files::save(&format!("{}-train.zip", file_stem(&bundle.title)), &archive.finish().map_err(failed)?);
+        let blob = archive.close().map_err(failed)?.finish()?;
+        files::save_blob(&format!("{}-train.zip", file_stem(&bundle.title)), &blob);
         Ok(())
     });
 }
