@@ -59,7 +59,7 @@ pub fn page() -> AnyView {
                         <div class="row"><button on:click=move |_| step(-1)>"Previous"</button><button on:click=move |_| step(1)>"Next"</button></div>
                     </div>
                 </div>
-                <div class="stack">{afresh(move || frame.get(), move |frame| Some(facts(&*bundle.get()?, &name.get()?, &frame?)))}</div>
+                <div class="stack">{afresh(move || (name.get(), frame.get()), move |(name, frame)| Some(facts(&*bundle.get()?, &name?, &frame?)))}</div>
             </div>
         </Show>
     }
