@@ -4,22 +4,15 @@ use leptos::prelude::*;
 
 use super::editor::Sitter;
 use crate::bundle::CheckAnswer;
-use crate::protocol::cvs::{Check, Criterion, criterion_key, documents};
+use crate::protocol::cvs::{Check, Criterion, criterion_key};
+use crate::ui::cvs::{ANSWERS, answer_title, rubric_in, rubric_options};
 use crate::ui::widgets::{afresh, select};
-
-const ANSWERS: [(CheckAnswer, &str); 3] =
-    [(CheckAnswer::Yes, "Yes"), (CheckAnswer::No, "No"), (CheckAnswer::Uncertain, "Uncertain")];
 
 pub fn panel(sitter: Sitter) -> AnyView {
     let app = sitter.bench.app;
-    let (rubrics, asked) = (documents::rubrics(&app.library.read()), app.param("rubric"));
-    let options: Vec<(String, String)> =
-        rubrics.iter().map(|rubric| (rubric.id.clone(), rubric.title.clone())).collect();
-    let rubric = Memo::new(move |_| {
-        rubrics.iter().find(|it| asked.read().as_ref() == Some(&it.id)).or(rubrics.first()).cloned()
-    });
-    let id = Signal::derive(move || rubric.get().map(|rubric| rubric.id).unwrap_or_default());
-    let criteria = move || rubric.get().map(|rubric| rubric.criteria).unwrap_or_default();
+    let (rubric, options) = (rubric_in(app), rubric_options(app).get_untracked());
+    let id = Signal::derive(move || rubric.get().id);
+    let criteria = move || rubric.get().criteria;
     view! {
         {(options.len() > 1).then(|| select("Rubric", options, id, move |id| app.replace(app.here().with("rubric", id))))}
         <p class="soft small">"Add one vote for each rater. The truth is their majority."</p>
@@ -64,7 +57,8 @@ fn section(sitter: Sitter, Criterion { id, title, checks, .. }: Criterion) -> An
 
 fn check(sitter: Sitter, Check { id, text, .. }: Check) -> AnyView {
     let (label, id) = (id.clone(), StoredValue::new(id));
-    let button = move |(answer, title): (CheckAnswer, &'static str)| {
+    let button = move |answer: CheckAnswer| {
+        let title = answer_title(Some(answer));
         let is_given = move || sitter.labels.read().checks.get(&*id.read_value()) == Some(&answer);
         let toggle = move |_| {
             let was_given = is_given();

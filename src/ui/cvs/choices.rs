@@ -40,12 +40,28 @@ pub fn rubric_in(app: App) -> Memo<Rubric> {
     })
 }
 
+/// Every rubric's id and title.
+pub fn rubric_options(app: App) -> Memo<Vec<(String, String)>> {
+    Memo::new(move |_| {
+        app.library.with(documents::rubrics).into_iter().map(|rubric| (rubric.id, rubric.title)).collect::<Vec<_>>()
+    })
+}
+
 /// The sets that hold CVS frames, `test` first and `train` last.
 pub fn sets(bundle: &Bundle) -> Vec<String> {
     let mut names: Vec<String> =
         bundle.cvs.iter().map(|item| &item.set).collect::<BTreeSet<_>>().into_iter().cloned().collect();
     names.sort_by_key(|name| (name != set::TEST, name == set::TRAIN));
     names
+}
+
+fn nothing_open() -> AnyView {
+    view! {
+        <Empty title="No frames with CVS labels are open">
+            "Open the phantom or Endoscapes from the " <a href="#/catalogue">"catalogue"</a> ", or drop a table of votes with its images."
+        </Empty>
+    }
+    .into_any()
 }
 
 impl Choices {
@@ -59,16 +75,9 @@ impl Choices {
         let bundle = Memo::new(move |_| named.get().filter(|bundle| !bundle.cvs.is_empty()).or_else(first));
         afresh(
             move || bundle.get(),
-            move |bundle| {
-                match bundle {
-            Some(bundle) => render(Self::new(app, bundle)),
-            None => view! {
-                <Empty title="No frames with CVS labels are open">
-                    "Open the phantom or Endoscapes from the " <a href="#/catalogue">"catalogue"</a> ", or drop a table of votes with its images."
-                </Empty>
-            }
-            .into_any(),
-        }
+            move |bundle| match bundle {
+                Some(bundle) => render(Self::new(app, bundle)),
+                None => nothing_open(),
             },
         )
     }

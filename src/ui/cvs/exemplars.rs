@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::NEW_RUN;
 use super::choices::Choices;
-use super::parts::{ANSWERS, answer_title, caution, picture, votes};
+use super::parts::{ANSWERS, answer_title, caution, exemplar_face, left_to_answer, picture, votes};
 use crate::browser::files;
 use crate::bundle::CheckAnswer;
 use crate::cue::Picture;
@@ -127,22 +127,15 @@ fn strip(picker: Picker, names: Vec<String>) -> AnyView {
     let Picker { choices, candidates, .. } = picker;
     let (bundle, rubric) = (choices.bundle.get_value(), choices.rubric.get());
     let tile = |(at, name): (usize, &String)| {
-        let frame = bundle.frames.get(name);
-        let state = move || match choices
-            .exemplars
-            .read()
-            .frames
-            .get(at)
-            .map(|chosen| chosen.unanswered(&choices.rubric.read()))
-        {
-            Some(open @ 1..) => format!("{open} to answer"),
-            _ => "Answered".to_owned(),
+        let face = exemplar_face(&rubric, bundle.frames.get(name));
+        let state = move || {
+            let open = choices.exemplars.read().frames.get(at).map(|chosen| chosen.unanswered(&choices.rubric.read()));
+            left_to_answer(open.unwrap_or(0))
         };
         view! {
             <li>
                 <a href=move || choices.app.route.get().with("at", at + 1).href() aria-current=move || (picker.at.get() == at).then_some("true")>
-                    <Thumb picture=frame.and_then(|frame| frame.image.as_ref()).map(Picture::plain) />
-                    <b>{frame.and_then(|frame| pattern_of(&rubric, frame)).map(|pattern| pattern.to_string())}</b>
+                    {face}
                     <span class="soft small">{state}</span>
                 </a>
             </li>

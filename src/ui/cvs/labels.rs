@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 
+use super::choices::sets;
 use super::{EXEMPLARS, RUBRIC};
 use crate::bundle::{Bundle, Frame, set};
 use crate::protocol::cvs::LabelRule;
@@ -12,9 +13,6 @@ use crate::ui::route::Route;
 use crate::ui::widgets::Table;
 
 pub fn tab(bundle: &Bundle) -> AnyView {
-    let mut names: Vec<&String> =
-        bundle.cvs.iter().map(|item| &item.set).collect::<BTreeSet<_>>().into_iter().collect();
-    names.sort_by_key(|name| *name != set::TEST);
     let link = |page: &str| Route::to(page).with("bundle", &bundle.id).href();
     view! {
         <div class="stack">
@@ -22,7 +20,7 @@ pub fn tab(bundle: &Bundle) -> AnyView {
                 <p class="soft">"Every vote is kept. Results follow the raters' majority unless you choose another rule."</p>
                 <div class="row"><a class="button" href=link(RUBRIC)>"Rubrics"</a><a class="button" href=link(EXEMPLARS)>"Exemplars"</a></div>
             </div>
-            {names.into_iter().map(|name| section(bundle, name)).collect_view()}
+            {sets(bundle).into_iter().map(|name| section(bundle, &name)).collect_view()}
         </div>
     }
     .into_any()

@@ -12,7 +12,8 @@ mod rubric;
 
 use leptos::prelude::*;
 
-pub use self::parts::{answer_title, decimal, votes};
+pub use self::choices::{rubric_in, rubric_options};
+pub use self::parts::{ANSWERS, answer_title, decimal, votes};
 pub use self::results::{Reasons, key as method_key};
 use super::app::Shared;
 use super::route::Route;

@@ -4,20 +4,19 @@ use std::ops::RangeInclusive;
 
 use leptos::prelude::*;
 
-use super::choices::{Choices, PAPER, sets, with_methods};
+use super::choices::{Choices, PAPER, rubric_options, sets, with_methods};
 use super::models::models_card;
-use super::parts::caution;
+use super::parts::{caution, exemplar_face, left_to_answer};
 use super::{EXEMPLARS, RUBRIC};
 use crate::bundle::set;
-use crate::cue::Picture;
 use crate::model::Endpoint;
-use crate::protocol::cvs::exemplars::{Chosen, pattern_of};
-use crate::protocol::cvs::{MAX_REPEATS, Method, documents, paper};
+use crate::protocol::cvs::exemplars::Chosen;
+use crate::protocol::cvs::{MAX_REPEATS, Method, paper};
 use crate::text::grouped;
 use crate::ui::app::use_app;
 use crate::ui::endpoint_form::EndpointDraft;
 use crate::ui::route::Route;
-use crate::ui::widgets::{PageHead, Thumb, afresh, checkbox, select, synthetic_badge};
+use crate::ui::widgets::{PageHead, afresh, checkbox, select, synthetic_badge};
 
 pub fn page() -> AnyView {
     let app = use_app();
@@ -108,9 +107,7 @@ fn frames_card(choices: Choices) -> AnyView {
             .collect()
     });
     let sets = sets(&bundle).into_iter().map(|name| (name.clone(), set::title(&name))).collect();
-    let rubrics = Memo::new(move |_| {
-        app.library.with(documents::rubrics).into_iter().map(|rubric| (rubric.id, rubric.title)).collect::<Vec<_>>()
-    });
+    let rubrics = rubric_options(app);
     let rubric = move |options| {
         select("Rubric", options, Signal::derive(move || choices.rubric.read().id.clone()), move |id| {
             choices.set("rubric", Some(id))
@@ -188,24 +185,15 @@ fn methods_card(choices: Choices) -> AnyView {
 fn exemplars_card(choices: Choices) -> AnyView {
     let tile = move |chosen: Chosen| {
         let (bundle, rubric) = (choices.bundle.get_value(), choices.rubric.get_untracked());
-        let frame = bundle.frames.get(&chosen.frame);
-        let state = match chosen.unanswered(&rubric) {
-            0 => "Answered".to_owned(),
-            open => format!("{open} to answer"),
-        };
-        view! {
-            <li>
-                <Thumb picture=frame.and_then(|frame| frame.image.as_ref()).map(Picture::plain) />
-                <b>{frame.and_then(|frame| pattern_of(&rubric, frame)).map(|pattern| pattern.to_string())}</b>
-                <span class="soft small">{state}</span>
-            </li>
-        }
+        let face = exemplar_face(&rubric, bundle.frames.get(&chosen.frame));
+        let state = left_to_answer(chosen.unanswered(&rubric));
+        view! { <li>{face}<span class="soft small">{state}</span></li> }
     };
     let tiles = move |frames: Vec<Chosen>| {
-        match frames.is_empty() {
-        true => view! { <p class="soft">"There are none yet. An exemplar needs an image and votes, from a video that is not evaluated."</p> }.into_any(),
-        false => view! { <ul class="cvs-tiles">{frames.into_iter().map(tile).collect_view()}</ul> }.into_any(),
-    }
+        if frames.is_empty() {
+            return view! { <p class="soft">"There are none yet. An exemplar needs an image and votes, from a video that is not evaluated."</p> }.into_any();
+        }
+        view! { <ul class="cvs-tiles">{frames.into_iter().map(tile).collect_view()}</ul> }.into_any()
     };
     view! {
         <section class="card stack">

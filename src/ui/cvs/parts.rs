@@ -2,11 +2,14 @@
 
 use leptos::prelude::*;
 
-use crate::bundle::{CheckAnswer, ImageRef, Votes};
+use crate::bundle::{CheckAnswer, Frame, ImageRef, Votes};
 use crate::cue::Picture;
+use crate::protocol::cvs::Rubric;
+use crate::protocol::cvs::exemplars::pattern_of;
 use crate::protocol::cvs::reading::answer_word;
 use crate::score::percent;
 use crate::text::capitalised;
+use crate::ui::widgets::Thumb;
 
 pub const ANSWERS: [CheckAnswer; 3] = [CheckAnswer::Yes, CheckAnswer::No, CheckAnswer::Uncertain];
 
@@ -24,6 +27,17 @@ pub fn picture(image: Option<&ImageRef>) -> Result<Picture, String> {
     image
         .map(Picture::plain)
         .ok_or_else(|| "This frame's image is not in this browser. Drop it here to see it.".to_owned())
+}
+
+/// An exemplar's picture and its pattern of labels.
+pub fn exemplar_face(rubric: &Rubric, frame: Option<&Frame>) -> AnyView {
+    let picture = frame.and_then(|frame| frame.image.as_ref()).map(Picture::plain);
+    let pattern = frame.and_then(|frame| pattern_of(rubric, frame)).map(|pattern| pattern.to_string());
+    view! { <Thumb picture=picture /><b>{pattern}</b> }.into_any()
+}
+
+pub fn left_to_answer(checks: usize) -> String {
+    if checks == 0 { "Answered".to_owned() } else { format!("{checks} to answer") }
 }
 
 /// One mark per rater, or the share who said yes where the single votes are not known.

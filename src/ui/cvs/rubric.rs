@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::NEW_RUN;
-use super::choices::{PARAMS, rubric_in};
+use super::choices::{PARAMS, rubric_in, rubric_options};
 use super::parts::{caution, decimal, sentence};
 use crate::browser::{files, fresh_id};
 use crate::export::file_stem;
@@ -15,9 +15,7 @@ use crate::ui::widgets::{ConfirmButton, FilePicker, PageHead, afresh, badge, sel
 pub fn page() -> AnyView {
     let app = use_app();
     let stored = rubric_in(app);
-    let listed = Memo::new(move |_| {
-        app.library.with(documents::rubrics).into_iter().map(|rubric| (rubric.id, rubric.title)).collect::<Vec<_>>()
-    });
+    let listed = rubric_options(app);
     // A rubric that has just been imported is the one that the user wants to see.
     Effect::new(move |before: Option<Vec<(String, String)>>| {
         let (now, report) = (listed.get(), app.report);
