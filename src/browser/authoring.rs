@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
+use super::files::bytes_of;
 use super::pictures::Easel;
-use super::video::bytes_of;
 use super::worker::{Desk, Errand};
 use super::{Watcher, describe};
 use crate::authoring::look::Look;

@@ -35,6 +35,11 @@ impl Source {
     }
 }
 
+pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, String> {
+    let buffer = JsFuture::from(blob.array_buffer()).await;
+    Ok(Uint8Array::new(&buffer.map_err(|error| format!("it cannot be read ({})", describe(error)))?).to_vec())
+}
+
 pub fn picked(list: &FileList) -> Vec<Source> {
     let source = |file: File| {
         let within_folder = Reflect::get(&file, &"webkitRelativePath".into()).ok().and_then(|path| path.as_string());
@@ -115,12 +120,7 @@ impl<W: Watcher> Host for PageHost<'_, W> {
 
     async fn read(&mut self, index: usize) -> Result<Vec<u8>, String> {
         match &self.sources[index] {
-            Source::Picked { file, .. } => {
-                let buffer = JsFuture::from(file.array_buffer())
-                    .await
-                    .map_err(|error| format!("it cannot be read ({})", describe(error)))?;
-                Ok(Uint8Array::new(&buffer).to_vec())
-            }
+            Source::Picked { file, .. } => bytes_of(file).await,
             Source::Downloaded(file) => {
                 self.store.file(&file.sha256).await.ok_or_else(|| "the download is no longer stored".to_owned())
             }

@@ -2,12 +2,13 @@
 
 use futures::future::{Either, select};
 use gloo::timers::future::TimeoutFuture;
-use js_sys::{Function, Promise, Uint8Array};
+use js_sys::{Function, Promise};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{Blob, CanvasRenderingContext2d, File, HtmlCanvasElement, HtmlVideoElement, Url};
 
 use super::describe;
+pub use super::files::bytes_of;
 use crate::authoring::wanted::{Clock, USUAL_RATES};
 use crate::authoring::{mp4, timecode};
 use crate::bundle::Rect;
@@ -28,11 +29,6 @@ extern "C" {
     fn timestamp(this: &VideoFrame) -> f64;
     #[wasm_bindgen(method)]
     fn close(this: &VideoFrame);
-}
-
-pub async fn bytes_of(blob: &Blob) -> Result<Vec<u8>, String> {
-    let buffer = JsFuture::from(blob.array_buffer()).await;
-    Ok(Uint8Array::new(&buffer.map_err(|error| format!("it cannot be read ({})", describe(error)))?).to_vec())
 }
 
 pub struct Player {
