@@ -41,7 +41,7 @@ pub fn severity_badge(severity: Severity) -> AnyView {
     badge(severity.title(), kind)
 }
 
-pub fn figures(title: String, table: FindingTable) -> AnyView {
+fn figures(title: String, table: FindingTable) -> AnyView {
     let row = |cells: Vec<String>| {
         let mut cells = cells.into_iter();
         let first = cells.next();

@@ -115,6 +115,9 @@ async fn finish(bench: Bench, task: &Task) -> Result<(), String> {
     let app = bench.app;
     for _ in 0..MAX_ROUNDS {
         let waiting = Vec::from_iter(untrack(|| bench.draft().uncovered(&app.library.read())));
+        if waiting.is_empty() {
+            break;
+        }
         for (batch, part) in waiting.chunks(super::cutting::BATCH).enumerate() {
             task.step(batch * super::cutting::BATCH, waiting.len(), "Replacing the pixels").await?;
             let (covered, _) = worker::send(&Cover(part.to_vec()), Array::new(), &Unwatched).await?;

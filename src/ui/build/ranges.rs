@@ -32,7 +32,10 @@ pub fn reason_menu(
 
 fn period(text: &str) -> Result<(u32, u32), String> {
     match timecode::read_periods(text)?[..] {
-        [period] => Ok(Span::proposed("", None, "", period)).map(|span| (span.start, span.end)),
+        [period] => {
+            let Span { start, end, .. } = Span::proposed("", None, "", period);
+            Ok((start, end))
+        }
         _ => Err("give one range at a time".to_owned()),
     }
 }

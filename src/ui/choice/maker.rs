@@ -78,7 +78,7 @@ fn preview(bundle: &Bundle, made: &Generated) -> AnyView {
         .iter()
         .map(|(reason, count)| view! { <li>{format!("{} not made: {reason}.", grouped(*count))}</li> });
     let mut shown: Vec<_> = made.items.iter().collect();
-    shown.sort_by_key(|item| (picture_for(bundle, item).is_err(), &item.id));
+    shown.sort_by_cached_key(|item| (picture_for(bundle, item).is_err(), &item.id));
     view! {
         <section class="stack">
             <div class="notice plan" role="status">

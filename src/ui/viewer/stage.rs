@@ -115,8 +115,7 @@ impl Stage {
         self.state.borrow().shown.as_ref()?.scene.mark_bounds()
     }
 
-    /// Returns true when the view changed.
-    pub fn adjust(self: &Rc<Self>, change: impl FnOnce(&mut View)) -> bool {
+    pub fn adjust(self: &Rc<Self>, change: impl FnOnce(&mut View)) {
         let has_changed = self.state.borrow_mut().shown.as_mut().is_some_and(|shown| {
             let before = shown.view;
             change(&mut shown.view);
@@ -125,7 +124,6 @@ impl Stage {
         if has_changed {
             self.invalidate();
         }
-        has_changed
     }
 
     /// Where a point of the browser's window lies on the canvas.
