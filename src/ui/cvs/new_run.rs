@@ -1,21 +1,22 @@
 //! The one form that sets up models, methods and repeats.
 
+use std::ops::RangeInclusive;
+
 use leptos::prelude::*;
 
-use super::choices::{Choices, PAPER, sets, with_methods};
+use super::choices::{Choices, PAPER, rubric_options, sets, with_methods};
 use super::models::models_card;
-use super::parts::caution;
+use super::parts::{caution, exemplar_face, left_to_answer};
 use super::{EXEMPLARS, RUBRIC};
 use crate::bundle::set;
-use crate::cue::Picture;
 use crate::model::Endpoint;
-use crate::protocol::cvs::exemplars::{Chosen, pattern_of};
-use crate::protocol::cvs::{MAX_REPEATS, Method, documents, paper};
+use crate::protocol::cvs::exemplars::Chosen;
+use crate::protocol::cvs::{MAX_REPEATS, Method, paper};
 use crate::text::grouped;
 use crate::ui::app::use_app;
 use crate::ui::endpoint_form::EndpointDraft;
 use crate::ui::route::Route;
-use crate::ui::widgets::{PageHead, Thumb, afresh, checkbox, select, synthetic_badge};
+use crate::ui::widgets::{PageHead, afresh, checkbox, select, synthetic_badge};
 
 pub fn page() -> AnyView {
     let app = use_app();
@@ -80,16 +81,16 @@ fn count_field(
     label: &'static str,
     param: &'static str,
     placeholder: &'static str,
-    most: u32,
+    range: RangeInclusive<u32>,
 ) -> AnyView {
-    let value = choices.app.param(param);
+    let (value, (least, most)) = (choices.app.param(param), range.into_inner());
     let set = move |event: web_sys::Event| {
-        choices.set(param, event_target_value(&event).parse::<u32>().ok().map(|count| count.clamp(1, most)))
+        choices.set(param, event_target_value(&event).parse::<u32>().ok().map(|count| count.clamp(least, most)))
     };
     view! {
         <label class="field narrow">
             <span>{label}</span>
-            <input type="number" inputmode="numeric" min="1" max=most placeholder=placeholder prop:value=move || value.get().unwrap_or_default() on:input=set />
+            <input type="number" inputmode="numeric" min=least max=most placeholder=placeholder prop:value=move || value.get().unwrap_or_default() on:input=set />
         </label>
     }
     .into_any()
@@ -106,9 +107,7 @@ fn frames_card(choices: Choices) -> AnyView {
             .collect()
     });
     let sets = sets(&bundle).into_iter().map(|name| (name.clone(), set::title(&name))).collect();
-    let rubrics = Memo::new(move |_| {
-        app.library.with(documents::rubrics).into_iter().map(|rubric| (rubric.id, rubric.title)).collect::<Vec<_>>()
-    });
+    let rubrics = rubric_options(app);
     let rubric = move |options| {
         select("Rubric", options, Signal::derive(move || choices.rubric.read().id.clone()), move |id| {
             choices.set("rubric", Some(id))
@@ -143,8 +142,8 @@ fn frames_card(choices: Choices) -> AnyView {
             <div class="row">
                 {select("Benchmark", bundles, bundle.id.clone(), move |id| choices.set("bundle", Some(id)))}
                 {select("Set", sets, Signal::derive(move || choices.selection.read().set.clone()), move |name| choices.set("set", Some(name)))}
-                {count_field(choices, "Frames at most", "limit", "All", 1_000_000)}
-                {count_field(choices, "Seed", "seed", "0", u32::MAX)}
+                {count_field(choices, "Frames at most", "limit", "All", 1..=1_000_000)}
+                {count_field(choices, "Seed", "seed", "0", 0..=u32::MAX)}
             </div>
             {(papers.is_some() || blank.is_some()).then(|| view! { <div class="row">{papers}{blank}</div> })}
             <div class="row end">
@@ -175,7 +174,7 @@ fn methods_card(choices: Choices) -> AnyView {
             <h2>"Methods"</h2>
             <div class="cvs-methods" role="group" aria-label="Methods">{Method::ALL.chunks(2).map(family).collect_view()}</div>
             <div class="row end">
-                {count_field(choices, "Repeats", "repeats", "1", MAX_REPEATS)}
+                {count_field(choices, "Repeats", "repeats", "1", 1..=MAX_REPEATS)}
                 <p class="soft small">"Each repeat is a new call, never another repeat's reply."</p>
             </div>
         </section>
@@ -186,24 +185,15 @@ fn methods_card(choices: Choices) -> AnyView {
 fn exemplars_card(choices: Choices) -> AnyView {
     let tile = move |chosen: Chosen| {
         let (bundle, rubric) = (choices.bundle.get_value(), choices.rubric.get_untracked());
-        let frame = bundle.frames.get(&chosen.frame);
-        let state = match chosen.unanswered(&rubric) {
-            0 => "Answered".to_owned(),
-            open => format!("{open} to answer"),
-        };
-        view! {
-            <li>
-                <Thumb picture=frame.and_then(|frame| frame.image.as_ref()).map(Picture::plain) />
-                <b>{frame.and_then(|frame| pattern_of(&rubric, frame)).map(|pattern| pattern.to_string())}</b>
-                <span class="soft small">{state}</span>
-            </li>
-        }
+        let face = exemplar_face(&rubric, bundle.frames.get(&chosen.frame));
+        let state = left_to_answer(chosen.unanswered(&rubric));
+        view! { <li>{face}<span class="soft small">{state}</span></li> }
     };
     let tiles = move |frames: Vec<Chosen>| {
-        match frames.is_empty() {
-        true => view! { <p class="soft">"There are none yet. An exemplar needs an image and votes, from a video that is not evaluated."</p> }.into_any(),
-        false => view! { <ul class="cvs-tiles">{frames.into_iter().map(tile).collect_view()}</ul> }.into_any(),
-    }
+        if frames.is_empty() {
+            return view! { <p class="soft">"There are none yet. An exemplar needs an image and votes, from a video that is not evaluated."</p> }.into_any();
+        }
+        view! { <ul class="cvs-tiles">{frames.into_iter().map(tile).collect_view()}</ul> }.into_any()
     };
     view! {
         <section class="card stack">
