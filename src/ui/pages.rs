@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::widgets::{Empty, afresh};
+use super::widgets::{Empty, afresh, loading};
 use super::*;
 use crate::lazy::{NotLoaded, lazy};
 
@@ -53,7 +53,7 @@ pub fn page(name: String) -> AnyView {
 
 fn show(name: &str, group: Option<Result<Group, NotLoaded>>) -> AnyView {
     match group {
-        None => view! { <progress class="page-loading" aria-label="Loading the page"></progress> }.into_any(),
+        None => loading("Loading the page"),
         Some(Err(error)) => view! { <Empty title="This page did not load">{error.to_string()}</Empty> }.into_any(),
         Some(Ok(group)) => group(name).unwrap_or_else(|| {
             view! { <Empty title="There is no such page">"The link may be from a newer Trocar. " <a href="#/">"Go to the library"</a></Empty> }.into_any()

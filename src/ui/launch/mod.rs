@@ -122,7 +122,7 @@ impl Launcher {
             let ids: Vec<String> = runs.iter().map(|run| run.id.clone()).collect();
             let mut new_runs = Vec::new();
             for mut run in runs {
-                quote::settle(&mut run, work, &library, reuses, &|| true).await;
+                quote::settle(&mut run, work, &library, reuses).await;
                 match library.run(&run.id).map(|stored| stored.log.entries().len()) {
                     Some(stored) => app.append_quietly(&run.id, run.log.entries()[stored..].to_vec()).await?,
                     None => new_runs.push(run),

@@ -2,7 +2,6 @@
 
 use gloo::timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::Launcher;
 use crate::browser::{breathe, now};
@@ -13,27 +12,21 @@ use crate::run::{Run, Walk, Work};
 use crate::settings::Settings;
 use crate::text::{counted, duration, grouped};
 use crate::ui::prices;
-use crate::ui::widgets::{afresh, stat};
+use crate::ui::widgets::{afresh, restarting, stat};
 
 const TYPING_MS: u32 = 200;
 
 /// Logs the replies that other runs can spare this one, and adds up the calls that remain. A reused reply may
-/// bring up a second call that is known too. Gives up when `is_wanted` turns false.
-pub async fn settle(
-    run: &mut Run,
-    work: Work,
-    library: &Library,
-    reuses: bool,
-    is_wanted: &impl Fn() -> bool,
-) -> Option<(Workload, Option<Price>)> {
+/// bring up a second call that is known too.
+pub async fn settle(run: &mut Run, work: Work, library: &Library, reuses: bool) -> Option<(Workload, Option<Price>)> {
     let endpoint = run.endpoint(work)?.clone();
     let price = Prices::of(library).price(&endpoint.model, &money::day(now())).cloned();
     loop {
-        let (mut walk, mut workload) = (Walk::new(run, work), Workload::default());
-        while walk.step(run, |planned| workload.add(planned, (&endpoint, price.as_ref()), library, reuses)) {
-            breathe().await;
-            is_wanted().then_some(())?;
-        }
+        let mut workload = Workload::default();
+        Walk::through(run, work, breathe, |planned| {
+            workload.add(planned, (&endpoint, price.as_ref()), library, reuses)
+        })
+        .await;
         if workload.reusable.is_empty() {
             return Some((workload, price));
         }
@@ -49,12 +42,12 @@ struct Quote {
     reusable: usize,
 }
 
-async fn quote(run: Run, work: Work, library: &Library, reuses: bool, is_wanted: &impl Fn() -> bool) -> Option<Quote> {
+async fn quote(run: Run, work: Work, library: &Library, reuses: bool) -> Option<Quote> {
     let mut reusing = run.clone();
-    let (mut workload, price) = settle(&mut reusing, work, library, true, is_wanted).await?;
+    let (mut workload, price) = settle(&mut reusing, work, library, true).await?;
     let (endpoint, reusable) = (run.endpoint(work)?.clone(), reusing.log.entries().len() - run.log.entries().len());
     if !reuses && reusable > 0 {
-        workload = settle(&mut { run }, work, library, false, is_wanted).await?.0;
+        workload = settle(&mut { run }, work, library, false).await?.0;
     }
     Some(Quote { endpoint, price, workload, reusable })
 }
@@ -68,25 +61,23 @@ pub struct Quotes {
 
 impl Quotes {
     pub fn follow(launcher: Launcher) -> Self {
-        let (quotes, is_stale, latest) = (RwSignal::new(Vec::new()), RwSignal::new(false), StoredValue::new(0));
+        let (quotes, is_stale) = (RwSignal::new(Vec::new()), RwSignal::new(false));
         let Launcher { app, setup, .. } = launcher;
-        Effect::new(move || {
+        restarting(move || {
             let (library, reuses) = (app.library.get(), launcher.reuses.get());
             let endpoints = if setup.is_ready.get() { launcher.endpoints.get() } else { Vec::new() };
-            let turn = latest.get_value() + 1;
-            latest.set_value(turn);
             is_stale.set(true);
-            let is_wanted = move || latest.try_get_value() == Some(turn);
-            let estimate = async move {
+            async move {
                 TimeoutFuture::new(TYPING_MS).await;
                 let mut all = Vec::new();
                 for endpoint in endpoints {
-                    let run = is_wanted().then(|| untrack(|| setup.run_for.run(endpoint)))??;
-                    all.push(quote(run, setup.work, &library, reuses, &is_wanted).await?);
+                    let run = untrack(|| setup.run_for.run(endpoint))?;
+                    all.push(quote(run, setup.work, &library, reuses).await?);
                 }
-                is_wanted().then(|| (quotes.set(all), is_stale.set(false)))
-            };
-            spawn_local(async { _ = estimate.await });
+                quotes.set(all);
+                is_stale.set(false);
+                Some(())
+            }
         });
         Self { launcher, quotes, is_stale }
     }

@@ -2,7 +2,6 @@
 
 use gloo::timers::future::TimeoutFuture;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use crate::browser::{breathe, tab};
 use crate::money::{Prices, Spending};
@@ -10,6 +9,7 @@ use crate::run::{Run, Standing, Walk, Work};
 use crate::score::live::{Row, Scoreboard};
 use crate::ui::app::{App, Shared};
 use crate::ui::jobs::{Job, JobState, lock_name};
+use crate::ui::widgets::restarting;
 
 const SCORING_MS: u32 = 1_500;
 const OTHER_TAB_MS: u32 = 2_000;
@@ -43,14 +43,11 @@ impl Watched {
                 Some(job).filter(is_at_work).map(|job| figures.set(Some((job.standing.clone(), job.spending))))
             });
         });
-        let latest = StoredValue::new(0);
-        Effect::new(move || {
+        restarting(move || {
             if watched.is_live() {
                 is_counting.set(true);
             }
-            let (run, turn) = (run.get(), latest.get_value() + 1);
-            latest.set_value(turn);
-            spawn_local(async move { _ = watched.follow(run, &move || latest.try_get_value() == Some(turn)).await });
+            watched.follow(run.get())
         });
         watched
     }
@@ -69,25 +66,20 @@ impl Watched {
         !self.is_live() && self.figures.with(|figures| figures.as_ref().is_some_and(is_done))
     }
 
-    /// Counts and scores in slices, until `is_wanted` turns false.
-    async fn follow(self, run: Option<Shared<Run>>, is_wanted: &impl Fn() -> bool) -> Option<()> {
-        let pause = async || {
-            breathe().await;
-            is_wanted().then_some(())
-        };
-        pause().await?;
+    /// Counts and scores in slices, and goes on scoring for as long as a tab is at work on the run.
+    async fn follow(self, run: Option<Shared<Run>>) -> Option<()> {
+        breathe().await;
         let (run, work, is_live) = (run?, self.work, untrack(|| self.is_live()));
         let look_elsewhere = async || {
             let is_open = !is_live && run.log.open_reserve(work).is_some();
             let is_elsewhere = is_open && tab::is_locked(&lock_name(&run.id, work)).await;
-            is_wanted().then(|| self.is_elsewhere.set(is_elsewhere)).map(|()| is_elsewhere)
+            self.is_elsewhere.set(is_elsewhere);
+            is_elsewhere
         };
-        let mut is_elsewhere = look_elsewhere().await?;
+        let mut is_elsewhere = look_elsewhere().await;
         if !is_live || self.state.get_untracked() == Some(JobState::Queued) {
-            let (mut walk, mut standing) = (Walk::new(&run, work), Standing::default());
-            while walk.step(&run, |planned| standing.add_call(work, planned)) {
-                pause().await?;
-            }
+            let mut standing = Standing::default();
+            Walk::through(&run, work, breathe, |planned| standing.add_call(work, planned)).await;
             let prices = self.app.library.with_untracked(Prices::of);
             self.figures.set(Some((standing, Spending::of(&run, work, &prices))));
             self.is_counting.set(is_live);
@@ -98,7 +90,7 @@ impl Watched {
             let current = || self.app.library.with_untracked(|library| library.run(&run.id).cloned());
             for slice in board.open_slices() {
                 board.update(&*current()?, slice);
-                pause().await?;
+                breathe().await;
             }
             self.scores.set(board.rows(&run));
             (is_live || is_elsewhere).then_some(())?;
@@ -106,7 +98,7 @@ impl Watched {
             if is_elsewhere {
                 self.app.reload().await;
             }
-            is_elsewhere = look_elsewhere().await?;
+            is_elsewhere = look_elsewhere().await;
         }
     }
 }

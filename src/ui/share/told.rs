@@ -1,15 +1,13 @@
 //! What Present and Share both start from: the runs in the address, scored by a worker.
 
-use futures::future::{AbortHandle, Abortable};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use crate::browser::Unwatched;
 use crate::browser::worker::{self, Errand};
 use crate::present::Brief;
 use crate::ui::app::{App, Shared};
 use crate::ui::route::Route;
-use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, run_badges};
+use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, restarting, run_badges};
 
 fn brief(route: &Route) -> Brief {
     let text = |name: &str| route.get(name).map(str::to_owned);
@@ -41,20 +39,15 @@ where
         let library = app.library.read();
         runs.read().iter().map(|run| library.bundle_of(run).cloned().map(Shared)).collect::<Vec<_>>()
     });
-    let (told, latest) = (RwSignal::new(None), StoredValue::new(None::<AbortHandle>));
-    let cancel = move || _ = latest.try_update_value(|latest| latest.take().map(|work| work.abort()));
-    on_cleanup(cancel);
-    Effect::new(move || {
-        cancel();
+    let told = RwSignal::new(None::<Result<Shared<E::Output>, String>>);
+    restarting(move || {
         told.set(None);
-        let (errand, (abort, registration)) = (errand(brief.get()), AbortHandle::new_pair());
-        latest.set_value(Some(abort));
-        let work = async move {
-            let result = worker::send(&errand, js_sys::Array::new(), &Unwatched).await;
-            told.try_set(Some(result.map(|(output, _)| Shared::new(output))));
-        };
-        if !bundles.read().is_empty() {
-            spawn_local(async { _ = Abortable::new(work, registration).await });
+        let (errand, has_runs) = (errand(brief.get()), !bundles.read().is_empty());
+        async move {
+            if has_runs {
+                let result = worker::send(&errand, js_sys::Array::new(), &Unwatched).await;
+                told.try_set(Some(result.map(|(output, _)| Shared::new(output))));
+            }
         }
     });
     let is_here = Memo::new(move |_| !runs.read().is_empty());

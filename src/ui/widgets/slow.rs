@@ -1,19 +1,15 @@
 //! Views of figures that take a while to compute. The page stays alive meanwhile.
 
-use futures::future::{AbortHandle, Abortable};
+use futures::future::{AbortHandle, abortable};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use super::afresh;
 use crate::browser::breathe;
 
-/// What `work` makes of the latest `source`. Until it is ready the last result stands, so use this inside an
-/// `afresh` of whatever would make that result wrong.
-pub fn computed<S: 'static, T: Clone + Send + Sync + 'static>(
-    source: impl Fn() -> S + 'static,
-    work: impl AsyncFn(S) -> T + Clone + 'static,
-) -> ReadSignal<Option<T>> {
-    /// Stops the work when newer work replaces it, or the view goes.
+/// Runs the work that `start` gives, and starts over whenever a signal that `start` read changes. The work is dropped
+/// at its next wait when newer work replaces it, or the calling view goes.
+pub fn restarting<F: Future + 'static>(start: impl Fn() -> F + 'static) {
     struct Running(AbortHandle);
     impl Drop for Running {
         fn drop(&mut self) {
@@ -21,17 +17,29 @@ pub fn computed<S: 'static, T: Clone + Send + Sync + 'static>(
         }
     }
 
+    let running = StoredValue::new(None::<Running>);
+    Effect::new(move || {
+        let (work, handle) = abortable(start());
+        running.set_value(Some(Running(handle)));
+        spawn_local(async move { _ = work.await });
+    });
+}
+
+/// What `work` makes of the latest `source`. Until it is ready the last result stands, so use this inside an
+/// `afresh` of whatever would make that result wrong.
+pub fn computed<S: 'static, T: Clone + Send + Sync + 'static>(
+    source: impl Fn() -> S + 'static,
+    work: impl AsyncFn(S) -> T + Clone + 'static,
+) -> ReadSignal<Option<T>> {
     let (result, set) = signal(None);
-    Effect::new(move |_: Option<Running>| {
-        let (input, work, (handle, registration)) = (source(), work.clone(), AbortHandle::new_pair());
-        let compute = async move {
+    restarting(move || {
+        let (input, work) = (source(), work.clone());
+        async move {
             breathe().await;
             let value = work(input).await;
             breathe().await;
             set.try_set(Some(value));
-        };
-        spawn_local(async move { _ = Abortable::new(compute, registration).await });
-        Running(handle)
+        }
     });
     result
 }
@@ -54,7 +62,12 @@ pub fn later(render: impl Fn() -> AnyView + Clone + Send + Sync + 'static) -> An
     afresh(move || turn.get(), move |turn| turn.map(|()| render()))
 }
 
+/// Stands in for a page, or a large part of one, that is on its way.
+pub fn loading(label: &'static str) -> AnyView {
+    view! { <progress class="page-loading" aria-label=label></progress> }.into_any()
+}
+
 /// Stands in for a report while it is computed.
 pub fn scoring() -> AnyView {
-    view! { <progress class="page-loading" aria-label="Scoring"></progress> }.into_any()
+    loading("Scoring")
 }
