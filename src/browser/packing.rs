@@ -26,7 +26,7 @@ impl Errand for Pack {
     type Output = usize;
 
     async fn run(self, desk: &Desk) -> Result<usize, String> {
-        let (zip, missing) = self.pack(&desk.store, &desk.store.load().await?.0, desk).await?;
+        let (zip, missing) = self.pack(&desk.store, &desk.library().await?, desk).await?;
         desk.hand_back(zip.into());
         Ok(missing)
     }

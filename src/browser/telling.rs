@@ -15,7 +15,7 @@ use crate::present::report::Report;
 use crate::present::{Brief, Story, Subject};
 
 async fn subject(brief: &Brief, desk: &Desk) -> Result<Subject, String> {
-    let (library, _) = desk.store.load().await?;
+    let library = desk.library().await?;
     Subject::new(&library, brief).ok_or_else(|| "These runs are no longer in this browser.".to_owned())
 }
 

@@ -20,8 +20,7 @@ impl App {
         let stored = || self.library.with_untracked(|library| library.bundle(ID).cloned());
         if stored().is_none() {
             worker::send(&phantom::Make, Array::new(), task).await?;
-            self.reload().await;
-            self.announce();
+            self.catch_up().await;
         }
         stored().ok_or_else(|| "The phantom could not be stored.".to_owned())
     }
@@ -45,8 +44,7 @@ impl App {
         let errand =
             baselines::RunAll { bundle: bundle.id.clone(), subset: subset.clone(), conditions: conditions.to_vec() };
         let (ids, _) = worker::send(&errand, Array::new(), task).await?;
-        self.reload().await;
-        self.announce();
+        self.catch_up().await;
         self.go(Route::to("results").with_list("runs", &ids));
         Ok(())
     }

@@ -65,8 +65,7 @@ impl App {
                         worker::send(&StoreLater { sources: given, paths: rest.to_vec() }, files, &spell).await?;
                     from += count;
                     report.notes.append(&mut said.notes);
-                    self.reload().await;
-                    self.announce();
+                    self.catch_up().await;
                 }
                 Ok::<_, String>(())
             };
