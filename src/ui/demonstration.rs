@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use js_sys::Array;
 use leptos::prelude::*;
 
 use super::app::App;
 use super::route::Route;
 use super::task::Task;
-use crate::browser::{baselines, phantom, worker};
+use crate::browser::{baselines, phantom};
 use crate::bundle::{Bundle, set};
 use crate::generate::phantom::ID;
 use crate::protocol::paired::Condition;
@@ -19,7 +18,7 @@ impl App {
     pub async fn phantom(self, task: &Task) -> Result<Arc<Bundle>, String> {
         let stored = || self.library.with_untracked(|library| library.bundle(ID).cloned());
         if stored().is_none() {
-            worker::send(&phantom::Make, Array::new(), task).await?;
+            self.send_errand(&phantom::Make, task).await?;
             self.catch_up().await;
         }
         stored().ok_or_else(|| "The phantom could not be stored.".to_owned())
@@ -43,7 +42,7 @@ impl App {
     ) -> Result<(), String> {
         let errand =
             baselines::RunAll { bundle: bundle.id.clone(), subset: subset.clone(), conditions: conditions.to_vec() };
-        let (ids, _) = worker::send(&errand, Array::new(), task).await?;
+        let (ids, _) = self.send_errand(&errand, task).await?;
         self.catch_up().await;
         self.go(Route::to("results").with_list("runs", &ids));
         Ok(())

@@ -1,15 +1,14 @@
 //! Saves a bundle, or runs with their frames, as one zip.
 
 use futures::future::{FutureExt, LocalBoxFuture};
-use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::Blob;
 
 use super::app::App;
 use super::task::Task;
+use crate::browser::files;
 use crate::browser::packing::Pack;
-use crate::browser::{files, worker};
 use crate::export::file_stem;
 use crate::lazy::lazy;
 use crate::text::counted;
@@ -38,7 +37,7 @@ impl App {
     fn export(self, title: &str, name: Option<String>, pack: Pack) {
         self.work(title, async move |task| {
             let (zip, missing) = if self.store().is_lasting() {
-                let (missing, zip) = worker::send(&pack, Array::new(), task).await?;
+                let (missing, zip) = self.send_errand(&pack, task).await?;
                 (zip.get(0).unchecked_into(), missing)
             } else {
                 packing_here().await?(self, pack, task.clone()).await?

@@ -11,6 +11,7 @@ mod choice;
 mod cvs;
 mod demonstration;
 mod endpoint_form;
+mod errands;
 mod exporting;
 mod home;
 mod inspect;

@@ -149,6 +149,9 @@ test("with no IndexedDB the page opens, says so, scores files and calls no model
   await expect(page.locator("form").getByRole("alert")).toContainText("calls no model");
   expect(server.calls).toEqual([]);
   server.close();
+  await go(page, "");
+  await button(page, "Try it on the phantom").click();
+  await expect(page.getByText("This needs the browser's storage")).toBeVisible();
 });
 
 test("a backup holds no key, and restores everything into an empty profile", async ({ page, browser, site }) => {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use crate::browser::Unwatched;
-use crate::browser::worker::{self, Errand};
+use crate::browser::worker::Errand;
 use crate::present::Brief;
 use crate::ui::app::{App, Shared};
 use crate::ui::route::Route;
@@ -45,7 +45,7 @@ where
         let (errand, has_runs) = (errand(brief.get()), !bundles.read().is_empty());
         async move {
             if has_runs {
-                let result = worker::send(&errand, js_sys::Array::new(), &Unwatched).await;
+                let result = app.send_errand(&errand, &Unwatched).await;
                 told.try_set(Some(result.map(|(output, _)| Shared::new(output))));
             }
         }

@@ -1,11 +1,11 @@
 //! What other pages use to lead here.
 
-use js_sys::{Array, Uint8Array};
+use js_sys::Uint8Array;
 use leptos::prelude::*;
 
 use crate::browser::files;
 use crate::browser::telling::DrawPng;
-use crate::browser::worker::{self, Errand};
+use crate::browser::worker::Errand;
 use crate::cue::Picture;
 use crate::export::file_stem;
 use crate::ui::app::App;
@@ -42,7 +42,7 @@ pub fn save_png(app: App, picture: Picture, name: &str) {
 /// Saves the file that an errand hands back.
 pub(super) fn save_written(app: App, title: &str, name: String, errand: impl Errand + 'static) {
     app.work(title, async move |task| {
-        let (_, written) = worker::send(&errand, Array::new(), task).await?;
+        let (_, written) = app.send_errand(&errand, task).await?;
         files::save(&name, &Uint8Array::new(&written.get(0)).to_vec());
         Ok(())
     });

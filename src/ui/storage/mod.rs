@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use wasm_bindgen::JsCast;
@@ -12,7 +11,7 @@ use super::route::Route;
 use super::widgets::{FilePicker, Table, afresh, run_actions, run_badges, stat};
 use super::{results, settings};
 use crate::browser::backup::{self, BackUp};
-use crate::browser::{files, local_time, now, tab, worker};
+use crate::browser::{files, local_time, now, tab};
 use crate::library::Library;
 use crate::library::backup::carries;
 use crate::money::{self, Prices, Spending, dollars};
@@ -44,7 +43,7 @@ pub fn page() -> AnyView {
 fn back_up(app: App) {
     app.work("Making a backup", async move |task| {
         let (blob, problems) = if app.store().is_lasting() {
-            let (problems, handed) = worker::send(&BackUp, Array::new(), task).await?;
+            let (problems, handed) = app.send_errand(&BackUp, task).await?;
             (handed.get(0).unchecked_into(), problems)
         } else {
             (backup::write(&app.store(), &app.library.get_untracked(), task).await?, Vec::new())

@@ -1,0 +1,24 @@
+//! Sends a worker on an errand that reads or writes the stored library.
+
+use js_sys::Array;
+
+use super::app::App;
+use crate::browser::Watcher;
+use crate::browser::worker::{self, Errand};
+
+const NEEDS_STORAGE: &str = "This needs the browser's storage, which is blocked for Trocar. \
+                             Allow site data for this page, or leave private browsing.";
+
+impl App {
+    /// A worker shares only the database with the page, so without one it cannot see what is open here.
+    pub async fn send_errand<E: Errand>(
+        self,
+        errand: &E,
+        watcher: &impl Watcher,
+    ) -> Result<(E::Output, Array), String> {
+        if !self.store().is_lasting() {
+            return Err(NEEDS_STORAGE.to_owned());
+        }
+        worker::send(errand, Array::new(), watcher).await
+    }
+}
