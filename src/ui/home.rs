@@ -1,24 +1,32 @@
 //! The first screen: the ways in, and the library.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use leptos::prelude::*;
 
-use super::app::{App, use_app};
+use super::app::{App, Shared, use_app};
 use super::results;
 use super::route::Route;
-use super::widgets::{ConfirmButton, FilePicker, Thumb, afresh, badge, run_actions, run_badges, synthetic_badge};
-use crate::browser::local_time;
+use super::widgets::{
+    ConfirmButton, FilePicker, Thumb, afresh, badge, computed, run_actions, run_badges, synthetic_badge,
+};
+use crate::browser::{local_time, pacer};
 use crate::bundle::Bundle;
 use crate::cue::Picture;
 use crate::library::Library;
 use crate::readiness::contents;
-use crate::run::{Plan, Run, Work};
+use crate::run::{Plan, Run, Walk, Work};
 use crate::text::counted;
 
 pub fn page() -> AnyView {
     let app = use_app();
     document().set_title("Trocar");
+    let resumable = Memo::new(move |_| {
+        let has_model = |run: &&Arc<Run>| run.endpoint(Work::Answers).is_some();
+        app.library.with(|library| library.runs.iter().filter(has_model).cloned().map(Shared).collect::<Vec<_>>())
+    });
+    let unfinished = computed(move || resumable.get(), unfinished_among);
     view! {
         <section class="hero">
             <div class="stack">
@@ -62,12 +70,25 @@ pub fn page() -> AnyView {
                 <div class="row"><a class="button" href="#/present">"Present a run"</a></div>
             </section>
         </div>
-        {afresh(move || app.library.get(), move |library| shelves(app, &library))}
+        {afresh(move || app.library.get(), move |library| shelves(app, &library, unfinished))}
     }
     .into_any()
 }
 
-fn shelves(app: App, library: &Library) -> AnyView {
+/// The ids of the runs with calls left to make, once they have been looked through.
+type Unfinished = ReadSignal<Option<HashSet<String>>>;
+
+async fn unfinished_among(runs: Vec<Shared<Run>>) -> HashSet<String> {
+    let (pause, mut ids) = (pacer(), HashSet::new());
+    for run in runs {
+        let mut has_gaps = false;
+        Walk::through(&run, Work::Answers, &pause, |planned| has_gaps |= planned.reply.is_none()).await;
+        ids.extend(has_gaps.then(|| run.id.clone()));
+    }
+    ids
+}
+
+fn shelves(app: App, library: &Library, unfinished: Unfinished) -> AnyView {
     let chosen = RwSignal::new(Vec::<String>::new());
     let compare = move |_| {
         app.go(app.library.with(|library| results::route_for(chosen.get().iter().filter_map(|id| library.run(id)))))
@@ -76,7 +97,7 @@ fn shelves(app: App, library: &Library) -> AnyView {
         view! { <section><h2 class="section">"Benchmarks"</h2><div class="cards">{library.bundles.iter().map(|bundle| bundle_card(bundle)).collect_view()}</div></section> }
     });
     let runs = (!library.runs.is_empty()).then(|| {
-        let rows = library.runs.iter().rev().map(|run| run_row(app, library, run, chosen)).collect_view();
+        let rows = library.runs.iter().rev().map(|run| run_row(app, library, run, chosen, unfinished)).collect_view();
         view! {
             <section>
                 <div class="row spread section"><h2>"Runs"</h2><button disabled=move || { chosen.read().len() < 2 } on:click=compare>"Compare the ticked runs"</button></div>
@@ -115,9 +136,17 @@ fn bundle_card(bundle: &Bundle) -> AnyView {
     .into_any()
 }
 
-fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<String>>) -> AnyView {
-    let is_unfinished = run.endpoint(Work::Answers).is_some() && !run.is_finished(Work::Answers);
-    let href = if is_unfinished { Route::to("run").with("runs", &run.id) } else { results::route_for([run]) }.href();
+fn run_row(
+    app: App,
+    library: &Library,
+    run: &Arc<Run>,
+    chosen: RwSignal<Vec<String>>,
+    unfinished: Unfinished,
+) -> AnyView {
+    let id = StoredValue::new(run.id.clone());
+    let is_unfinished = move || unfinished.with(|ids| ids.as_ref().is_some_and(|ids| ids.contains(&id.get_value())));
+    let (progress, report) = (Route::to("run").with("runs", &run.id), results::route_for([run]));
+    let href = move || if is_unfinished() { progress.href() } else { report.href() };
     let size = match &*run.plan {
         Plan::Paired(plan) => {
             counted(plan.pairs.len(), if plan.noun() == "pair" { "question pair" } else { "question" })
@@ -126,7 +155,7 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
         Plan::Choice(_) => "Choice questions".to_owned(),
     };
     let facts = [library.bundle_of(run).map(|bundle| bundle.title.clone()), Some(size), run.started.map(local_time)];
-    let (name, badges, id) = (run.name.clone(), run_badges(run), StoredValue::new(run.id.clone()));
+    let (name, badges) = (run.name.clone(), run_badges(run));
 
     let tick = move |event: web_sys::Event| {
         chosen.update(|chosen| {
@@ -141,7 +170,7 @@ fn run_row(app: App, library: &Library, run: &Arc<Run>, chosen: RwSignal<Vec<Str
         <li>
             <input type="checkbox" aria-label=format!("Compare {name}") on:change=tick />
             <div class="grow">
-                <div class="row"><a href=href><b>{name.clone()}</b></a>{badges}{is_unfinished.then(|| badge("Unfinished", "caution"))}</div>
+                <div class="row"><a href=href><b>{name.clone()}</b></a>{badges}{move || is_unfinished().then(|| badge("Unfinished", "caution"))}</div>
                 <p class="soft small">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</p>
             </div>
             {run_actions(app, run)}
