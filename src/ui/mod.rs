@@ -34,6 +34,7 @@ mod shell;
 mod storage;
 mod storing;
 mod task;
+mod terms;
 mod viewer;
 mod widgets;
 

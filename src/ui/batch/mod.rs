@@ -15,6 +15,10 @@ use crate::model::Endpoint;
 use crate::run::{Entry, Run, Work};
 use crate::text::{counted, grouped};
 
+pub fn batch_route(run: &str, work: Work) -> Route {
+    Route::to("batch").with("run", run).with_option("work", (work == Work::Verdicts).then(|| work.slug()))
+}
+
 pub fn page() -> AnyView {
     let app = use_app();
     let (runs, work) = (app.runs_in("run"), app.param("work"));

@@ -1,17 +1,17 @@
 //! The end of every form that spends calls: the estimate, a pilot, the cap, and the ways to start.
 
 mod quote;
-mod terms;
 
 use leptos::prelude::*;
 use quote::Quotes;
-pub use terms::TermsDraft;
 
 use super::app::{App, Shared};
+use super::batch::batch_route;
 use super::endpoint_form::EndpointDraft;
 use super::jobs::NO_STORAGE;
 use super::progress::JobPanel;
 use super::route::Route;
+use super::terms::{TermsDraft, set_cap};
 use super::widgets::{afresh, checkbox};
 use crate::batch::Service;
 use crate::browser::{fresh_id, now, tab};
@@ -132,12 +132,8 @@ impl Launcher {
             let mut after = before.clone();
             new_runs.into_iter().for_each(|run| after.put_run(Run { name: after.unused_run_name(&run.name), ..run }));
             remember_limits(&mut after)?;
-            let budget = Budget::new(cap.unwrap_or_default(), work, ids.clone()).counting_from_now(&after);
-            if cap.is_some() {
-                budget.put(&mut after)
-            } else {
-                budget.lift(&mut after)
-            }
+            let budget = Budget::new(0.0, work, ids.clone()).counting_from_now(&after);
+            set_cap(&mut after, budget, cap);
             app.commit(&before, &after).await?;
             // The answer is shown on the storage page, and no run waits for it.
             leptos::task::spawn_local(async { _ = tab::is_persistent(true).await });
@@ -200,8 +196,4 @@ impl Launcher {
         }
         .into_any()
     }
-}
-
-pub fn batch_route(run: &str, work: Work) -> Route {
-    Route::to("batch").with("run", run).with_option("work", (work == Work::Verdicts).then(|| work.slug()))
 }

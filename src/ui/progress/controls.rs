@@ -9,9 +9,10 @@ use crate::browser::breathe;
 use crate::browser::driver::Command;
 use crate::money::Budget;
 use crate::run::{Entry, Setback, Walk};
+use crate::ui::batch::batch_route;
 use crate::ui::endpoint_form::KeyField;
 use crate::ui::jobs::{JobState, Obstacle};
-use crate::ui::launch::{TermsDraft, batch_route};
+use crate::ui::terms::{TermsDraft, set_cap};
 
 pub fn while_live(Watched { app, id, work, state, .. }: Watched) -> AnyView {
     let command = move |command: Command| move |_| app.command(&id.read_value(), work, command);
@@ -30,13 +31,8 @@ async fn go_on(Watched { app, id, work, .. }: Watched, terms: TermsDraft, retrie
     let (id, before) = (id.get_value(), app.library.get_untracked());
     let (run, mut after) = (before.run(&id).ok_or("The run was deleted.")?, before.clone());
     let cap = terms.checked_cap(run.endpoint(work).cloned().as_slice())?;
-    let mut budget = Budget::of(&before, &id, work)?.unwrap_or_else(|| Budget::new(0.0, work, vec![id.clone()]));
-    budget.cap = cap.unwrap_or_default();
-    if cap.is_some() {
-        budget.put(&mut after)
-    } else {
-        budget.lift(&mut after)
-    }
+    let budget = Budget::of(&before, &id, work)?.unwrap_or_else(|| Budget::new(0.0, work, vec![id.clone()]));
+    set_cap(&mut after, budget, cap);
     terms.remembering()(&mut after)?;
     if !after.is_same_as(&before) {
         app.commit(&before, &after).await?;

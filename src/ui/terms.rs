@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 
+use super::app::App;
+use super::widgets::{afresh, number_field};
 use crate::browser::now;
 use crate::library::Library;
 use crate::model::{BaseUrl, Endpoint};
-use crate::money::{self, Prices};
+use crate::money::{self, Budget, Prices};
 use crate::settings::limits::ServerLimits;
-use crate::ui::app::App;
-use crate::ui::widgets::{afresh, number_field};
 
 #[derive(Clone, Copy)]
 pub struct TermsDraft {
@@ -18,6 +18,17 @@ pub struct TermsDraft {
     pub cap: RwSignal<String>,
     per_minute: RwSignal<Option<u64>>,
     timeout_seconds: RwSignal<Option<u64>>,
+}
+
+/// Stores a budget with this cap or, with none, lifts it.
+pub fn set_cap(library: &mut Library, mut budget: Budget, cap: Option<f64>) {
+    match cap {
+        Some(cap) => {
+            budget.cap = cap;
+            budget.put(library);
+        }
+        None => budget.lift(library),
+    }
 }
 
 impl TermsDraft {
