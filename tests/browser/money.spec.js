@@ -14,6 +14,7 @@ test("an estimate, a price, a pilot, and a cap that holds across a reload", asyn
   await expect(figure(estimate, "Requests")).toHaveText("100");
   await expect(figure(estimate, "Cost")).toHaveText("No price");
   await page.getByLabel("Spending cap").fill("0.20");
+  await expect(page.getByText("Each pilot may spend up to the cap too")).toBeVisible();
   await button(page, "Start the run").click();
   await expect(page.getByRole("alert")).toContainText("A spending cap needs a price for scripted");
 

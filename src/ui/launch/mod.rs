@@ -183,6 +183,9 @@ impl Launcher {
             {quotes.view()}
             {reuse}
             {self.terms.fields()}
+            <p class="soft small" hidden=move || self.terms.cap.read().trim().is_empty()>
+                "Each pilot may spend up to the cap too. What it spends is not counted against the run."
+            </p>
             {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
             <div class="row">
                 <button class="primary" type="submit" disabled=is_blocked>{start}</button>
