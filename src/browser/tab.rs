@@ -78,11 +78,32 @@ pub fn set_running(run: &str, work: Work, is_running: bool) {
     }
 }
 
-/// Calls a method that the browser may lack, such as `navigator.locks.query()`, and awaits its promise.
-async fn ask_navigator(service: &str, method: &str, argument: &JsValue) -> Option<JsValue> {
-    let service = Reflect::get(&gloo::utils::window().navigator(), &service.into()).ok()?;
-    let method: Function = Reflect::get(&service, &method.into()).ok()?.dyn_into().ok()?;
-    JsFuture::from(method.call1(&service, argument).ok()?.dyn_into::<Promise>().ok()?).await.ok()
+/// Calls a method that gives a promise, and gives `None` if the browser lacks it or refuses. The call is made at once,
+/// since some are allowed only while a click is being handled.
+pub(crate) fn attempt(
+    object: &JsValue,
+    method: &str,
+    argument: &JsValue,
+) -> impl Future<Output = Option<JsValue>> + use<> {
+    let method = Reflect::get(object, &method.into()).ok().and_then(|method| method.dyn_into::<Function>().ok());
+    let called = method.and_then(|method| method.call1(object, argument).ok());
+    let pending = called.map(|result| JsFuture::from(Promise::resolve(&result)));
+    async { pending?.await.ok() }
+}
+
+/// `attempt` on one of the navigator's services, such as `navigator.locks.query()`.
+pub(super) fn ask_navigator(
+    service: &str,
+    method: &str,
+    argument: &JsValue,
+) -> impl Future<Output = Option<JsValue>> + use<> {
+    attempt(&Reflect::get(&gloo::utils::window().navigator(), &service.into()).unwrap_or_default(), method, argument)
+}
+
+/// Puts text on the clipboard, and says whether it could. A page that is not served securely has none.
+pub(crate) fn copy(text: &str) -> impl Future<Output = bool> + use<> {
+    let written = ask_navigator("clipboard", "writeText", &text.into());
+    async { written.await.is_some() }
 }
 
 /// Whether this tab or another holds the lock.

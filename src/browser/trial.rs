@@ -1,10 +1,9 @@
 //! Runs the test of a connection, and looks around when no response comes.
 
-use js_sys::{Function, Promise, Reflect};
-use wasm_bindgen::JsCast;
-use wasm_bindgen_futures::JsFuture;
+use js_sys::Reflect;
 
 use super::http::{self, CALL_TIMEOUT_MS, LIST_TIMEOUT_MS, Server};
+use super::tab;
 use crate::hash::Dice;
 use crate::model::trial::{ATTEMPTS, Finding, Surroundings, Trial, Verdict};
 use crate::model::wire::complaint::{Cause, Complaint};
@@ -43,7 +42,7 @@ async fn explain(endpoint: &Endpoint, server: Server<'_>, has_timed_out: bool) -
         if let Some(open) = listing::open_route(server.provider, server.base).filter(|_| around.is_listening) {
             around.admits_page = Server { key: "", ..server }.exchange(&open, LIST_TIMEOUT_MS).await.is_ok();
         }
-        around.is_offline = !gloo::utils::window().navigator().on_line();
+        around.is_offline = !tab::is_online();
         around.is_denied = is_denied(if endpoint.url.is_local() { "loopback-network" } else { "local-network" }).await
             || is_denied("local-network-access").await;
     }
@@ -53,11 +52,9 @@ async fn explain(endpoint: &Endpoint, server: Server<'_>, has_timed_out: bool) -
 /// False too where the browser has no such permission.
 async fn is_denied(permission: &str) -> bool {
     let state = async {
-        let permissions = Reflect::get(&gloo::utils::window().navigator(), &"permissions".into()).ok()?;
-        let query: Function = Reflect::get(&permissions, &"query".into()).ok()?.dyn_into().ok()?;
         let name = js_sys::JSON::parse(&serde_json::json!({"name": permission}).to_string()).ok()?;
-        let asked: Promise = query.call1(&permissions, &name).ok()?.dyn_into().ok()?;
-        Reflect::get(&JsFuture::from(asked).await.ok()?, &"state".into()).ok()?.as_string()
+        let status = tab::ask_navigator("permissions", "query", &name).await?;
+        Reflect::get(&status, &"state".into()).ok()?.as_string()
     };
     state.await.as_deref() == Some("denied")
 }

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::frames::{SAMPLE, SURGCHECK, download, obtain};
 use super::learners::{self, UNNAMED};
 use super::shared::{back_to_practice, begin, pool_of, route_to};
-use crate::browser::now;
+use crate::browser::{now, tab};
 use crate::generate::phantom;
 use crate::import::endoscapes;
 use crate::practice::exam::Exam;
@@ -77,11 +77,8 @@ fn terms(app: App, exam: Exam) -> AnyView {
     let heading = format!("{}, {time}", counted(exam.questions.len(), "question"));
     let link = StoredValue::new(window().location().href().unwrap_or_default());
     let copy = move |_| {
-        // Only a secure page has a clipboard; elsewhere the field can be copied by hand.
-        let written = window().navigator().clipboard().write_text(&link.read_value());
-        leptos::task::spawn_local(async move {
-            _ = is_copied.try_set(wasm_bindgen_futures::JsFuture::from(written).await.is_ok())
-        });
+        let copying = tab::copy(&link.read_value());
+        leptos::task::spawn_local(async move { _ = is_copied.try_set(copying.await) });
     };
     let select_all = |event: web_sys::FocusEvent| event_target::<web_sys::HtmlInputElement>(&event).select();
     let submit = move |event: web_sys::SubmitEvent| {

@@ -1,23 +1,14 @@
 //! What a talk and the booth share: the dark ground, the full screen and the line at the foot.
 
-use js_sys::{Function, Promise, Reflect};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use wasm_bindgen::JsValue;
 
+use crate::browser::tab::{self, attempt};
 use crate::cue::Picture;
 use crate::present::Story;
 use crate::text::clipped;
 use crate::ui::widgets::Thumb;
-
-/// Calls a method that gives a promise. A browser that lacks it, or refuses, costs the talk nothing.
-fn attempt(object: &JsValue, method: &str, argument: JsValue) -> impl Future<Output = Option<JsValue>> + use<> {
-    let method = Reflect::get(object, &method.into()).ok().and_then(|method| method.dyn_into::<Function>().ok());
-    let called = method.and_then(|method| method.call1(object, &argument).ok());
-    let pending = called.map(|result| JsFuture::from(Promise::resolve(&result)));
-    async { pending?.await.ok() }
-}
 
 pub fn is_full_screen() -> bool {
     document().fullscreen_element().is_some()
@@ -26,26 +17,15 @@ pub fn is_full_screen() -> bool {
 pub fn set_full_screen(is_on: bool) {
     let change = match document().document_element() {
         _ if is_on == is_full_screen() => return,
-        Some(root) if is_on => attempt(&root, "requestFullscreen", JsValue::UNDEFINED),
-        _ => attempt(&document(), "exitFullscreen", JsValue::UNDEFINED),
+        Some(root) if is_on => attempt(&root, "requestFullscreen", &JsValue::UNDEFINED),
+        _ => attempt(&document(), "exitFullscreen", &JsValue::UNDEFINED),
     };
     spawn_local(async { _ = change.await });
 }
 
-struct WakeLock(JsValue);
-
-impl Drop for WakeLock {
-    fn drop(&mut self) {
-        drop(attempt(&self.0, "release", JsValue::UNDEFINED));
-    }
-}
-
 /// Keeps the display awake while the calling view lives.
 pub fn stay_awake() {
-    let held = StoredValue::new_local(None);
-    let locks = Reflect::get(&window().navigator(), &"wakeLock".into()).unwrap_or_default();
-    let request = attempt(&locks, "request", "screen".into());
-    spawn_local(async move { _ = held.try_set_value(request.await.map(WakeLock)) });
+    StoredValue::new_local(tab::stay_awake());
 }
 
 /// True when Enter or Space belongs to the button that has the focus.

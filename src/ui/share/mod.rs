@@ -12,6 +12,7 @@ pub use ways::{results_of, save_png, sibling, ways_in};
 
 use super::app::{App, Shared, use_app};
 use super::widgets::{PageHead, Tabs, afresh, checkbox};
+use crate::browser::tab;
 use crate::browser::telling::{Compose, WriteReport};
 use crate::export::file_stem;
 use crate::present::SYNTHETIC_NOTICE;
@@ -94,14 +95,9 @@ fn report_card(app: App, report: &Shared<Report>) -> AnyView {
 fn copy_button(label: &'static str, name: String, text: String) -> AnyView {
     let said = RwSignal::new("");
     let copy = move |_| {
-        // A page that is not served securely has no clipboard.
-        let writing = window().is_secure_context().then(|| window().navigator().clipboard().write_text(&text));
+        let copying = tab::copy(&text);
         leptos::task::spawn_local(async move {
-            let is_copied = match writing {
-                Some(writing) => wasm_bindgen_futures::JsFuture::from(writing).await.is_ok(),
-                None => false,
-            };
-            said.try_set(if is_copied { "Copied." } else { "The browser refused. Select the text and copy it." });
+            said.try_set(if copying.await { "Copied." } else { "The browser refused. Select the text and copy it." });
         });
     };
     view! { <button aria-label=name on:click=copy>{label}</button><span class="soft small" role="status">{move || said.get()}</span> }.into_any()
