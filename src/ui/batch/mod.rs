@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::app::{App, Shared, use_app};
 use super::results;
 use super::route::Route;
-use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here};
+use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here, stat};
 use crate::batch::{Service, Standing, custom_id};
 use crate::browser::files;
 use crate::model::Endpoint;
@@ -66,10 +66,7 @@ fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint)
             ("Awaited", standing.awaited.len()),
             ("To export", standing.fresh.len()),
         ];
-        counts
-            .map(|(label, count)| view! { <div><dt>{label}</dt><dd>{grouped(count)}</dd></div> })
-            .into_iter()
-            .collect_view()
+        counts.map(|(label, count)| stat(label, grouped(count), None)).into_iter().collect_view()
     };
     let results = move || run.get().map(|run| results::route_for([&run.0]).href());
     let is_complete = move || standing.read().is_complete();

@@ -12,7 +12,7 @@ use super::jobs::NO_STORAGE;
 use super::progress::JobPanel;
 use super::route::Route;
 use super::terms::{TermsDraft, set_cap};
-use super::widgets::{afresh, checkbox};
+use super::widgets::{afresh, caution, checkbox};
 use crate::batch::Service;
 use crate::browser::{fresh_id, now, tab};
 use crate::bundle::Bundle;
@@ -186,7 +186,7 @@ impl Launcher {
             <p class="soft small" hidden=move || self.terms.cap.read().trim().is_empty()>
                 "Each pilot may spend up to the cap too. What it spends is not counted against the run."
             </p>
-            {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            {move || problem.get().map(caution)}
             <div class="row">
                 <button class="primary" type="submit" disabled=is_blocked>{start}</button>
                 <button type="button" disabled=is_blocked on:click=move |_| self.go(Way::Pilot)>"Pilot ten items"</button>

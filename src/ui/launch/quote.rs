@@ -12,7 +12,7 @@ use crate::run::{Run, Walk, Work};
 use crate::settings::Settings;
 use crate::text::{counted, duration, grouped};
 use crate::ui::prices;
-use crate::ui::widgets::{afresh, restarting, stat};
+use crate::ui::widgets::{afresh, restarting, stat, tokens_stat};
 
 const TYPING_MS: u32 = 200;
 
@@ -137,7 +137,6 @@ fn figures(total: Estimate, cap: String) -> AnyView {
         0 => "A rough guess. Hidden reasoning can multiply it, so run a pilot: its replies are reused.".to_owned(),
         calls => format!("Corrected by what {} of this run used.", counted(calls, "real request")),
     };
-    let tokens = |count: u64| grouped(count.try_into().unwrap_or(usize::MAX));
     let cap = money::read_dollars(&cap).ok().flatten();
     let over = cap.zip(total.dollars).filter(|(cap, cost)| cost > cap).map(|(cap, cost)| {
         view! { <p class="small"><b>{format!("The cap would stop the run about {:.0}% of the way.", 100.0 * cap / cost)}</b></p> }
@@ -146,7 +145,7 @@ fn figures(total: Estimate, cap: String) -> AnyView {
     view! {
         <dl class="stats">
             {stat("Requests", grouped(total.calls), None)}
-            {stat("Tokens in", tokens(total.input_tokens), Some(format!("{} out", tokens(total.output_tokens))))}
+            {tokens_stat(total.input_tokens, total.output_tokens)}
             {stat("Cost", total.dollars.map_or("No price".to_owned(), dollars), worst)}
             {stat("Time", duration(total.seconds), None)}
         </dl>

@@ -3,19 +3,19 @@
 use leptos::prelude::*;
 
 use super::reveal;
-use super::shared::{back_to_practice, count_text};
+use super::shared::{back_to_practice, count_text, mark};
 use crate::browser::{files, now};
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
 use crate::practice::class::{ClassTable, Paper, Participant, papers};
 use crate::practice::store::{self, Results};
 use crate::practice::summary::Count;
-use crate::score::{Outcome, percent};
+use crate::score::percent;
 use crate::text::{capitalised, counted};
 use crate::ui::app::{App, use_app};
 use crate::ui::route::Route;
 use crate::ui::widgets::{
     ConfirmButton, Empty, FilePicker, FrameView, PageHead, Table, Thumb, Unit, afresh, badge, bar_chart, estimate_cell,
-    outcome_badge, select, synthetic_badge,
+    select, synthetic_badge,
 };
 
 const HARDEST: usize = 12;
@@ -142,10 +142,6 @@ fn agreement(table: &ClassTable) -> Option<AnyView> {
     )
 }
 
-fn outcome(right: bool) -> AnyView {
-    outcome_badge(if right { Outcome::Correct } else { Outcome::Wrong })
-}
-
 /// The hardest questions, or all that one participant answered.
 fn questions(
     app: App,
@@ -166,7 +162,7 @@ fn questions(
                     <div class="stack tight">
                         <b>{format!("{}. {}", at + 1, question.prompt)}</b>
                         <span class="soft small">{format!("{}. {} right.{mistake}", question.truth_text(), count_text(count))}</span>
-                        {who.map(|who| view! { <div class="row">{outcome(who.marks[&question.id])}</div> })}
+                        {who.map(|who| view! { <div class="row">{mark(who.marks[&question.id])}</div> })}
                     </div>
                 </a>
             </li>
@@ -198,7 +194,7 @@ fn question(app: App, table: &ClassTable, at: usize, paper: &Paper, route: &Rout
     let row = |it: &Participant| {
         let right = *it.marks.get(&question.id)?;
         Some(
-            view! { <tr><th scope="row">{it.name.clone()}</th><td>{it.said.get(&question.id).cloned()}</td><td>{outcome(right)}</td></tr> },
+            view! { <tr><th scope="row">{it.name.clone()}</th><td>{it.said.get(&question.id).cloned()}</td><td>{mark(right)}</td></tr> },
         )
     };
     let (rows, picture) = (table.participants().filter_map(row).collect_view(), question.picture.clone());

@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 
 use super::learners;
-use super::shared::{back_to_practice, count_text, export_misses, export_results, meter, named_sitting, route_to};
+use super::shared::{
+    back_to_practice, count_text, export_misses, export_results, mark, meter, named_sitting, route_to,
+};
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
 use crate::practice::exam::Exam;
 use crate::practice::models::{Contender, contenders};
@@ -11,13 +13,11 @@ use crate::practice::store::Learner;
 use crate::practice::summary::{Count, Summary, score};
 use crate::practice::{Confidence, Kind, Mode, Sitting, anki};
 use crate::score::choice::published::{MODEL_BESIDE_TRAINEES, TRAINEES};
-use crate::score::{Outcome, percent};
+use crate::score::percent;
 use crate::text::{capitalised, counted};
 use crate::ui::app::{App, use_app};
 use crate::ui::route::Route;
-use crate::ui::widgets::{
-    Empty, PageHead, Table, Thumb, afresh, badge, bar_chart, not_here, outcome_badge, synthetic_badge,
-};
+use crate::ui::widgets::{Empty, PageHead, Table, Thumb, afresh, badge, bar_chart, not_here, synthetic_badge};
 
 const FILTERS: [&str; 3] = ["topic", "confidence", "beside"];
 const WEAKEST: usize = 6;
@@ -173,7 +173,6 @@ fn answers(sitting: &Sitting, models: &[Contender], route: &Route) -> AnyView {
     let model = route.get("beside").and_then(|at| models.get(at.parse::<usize>().ok()?));
     let filter =
         route.get("topic").or(route.get("confidence")).or(model.map(|model| model.name.as_str())).map(str::to_owned);
-    let outcome = |right: bool| outcome_badge(if right { Outcome::Correct } else { Outcome::Wrong });
     let rows = sitting.marked().enumerate().filter(|(_, (question, answer, _))| {
         route.get("topic").is_none_or(|topic| topic == question.topic())
             && route
@@ -191,7 +190,7 @@ fn answers(sitting: &Sitting, models: &[Contender], route: &Route) -> AnyView {
                     <div class="stack tight">
                         <b>{format!("{}. {truth}", at + 1)}</b>
                         <span class="soft small">{said}</span>
-                        <div class="row tight small">{outcome(right)}{model.map(|model| view! { <span class="soft">"The run:"</span>{outcome(model.marks[&question.id])} })}</div>
+                        <div class="row tight small">{mark(right)}{model.map(|model| view! { <span class="soft">"The run:"</span>{mark(model.marks[&question.id])} })}</div>
                     </div>
                 </a>
             </li>

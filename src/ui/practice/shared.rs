@@ -12,9 +12,10 @@ use crate::export::file_stem;
 use crate::practice::store::{self, Learner, Results};
 use crate::practice::summary::Count;
 use crate::practice::{Question, Sitting, anki, pool};
-use crate::score::percent;
+use crate::score::{Outcome, percent};
 use crate::ui::app::{App, Shared};
 use crate::ui::route::Route;
+use crate::ui::widgets::outcome_badge;
 
 /// A bundle's questions. The last answer is kept, since placing every arrow takes a moment.
 pub fn pool_of(bundle: &Arc<Bundle>) -> Shared<Vec<Question>> {
@@ -77,6 +78,10 @@ pub fn export_misses(app: App, sittings: Vec<Sitting>) {
         files::save("trocar-misses-for-anki.txt", file.as_bytes());
         Ok(())
     });
+}
+
+pub fn mark(is_right: bool) -> AnyView {
+    outcome_badge(if is_right { Outcome::Correct } else { Outcome::Wrong })
 }
 
 pub fn count_text(count: Count) -> String {

@@ -13,7 +13,7 @@ use crate::ui::app::App;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
 use crate::ui::share::told::starred_choice;
 use crate::ui::share::{results_of, sibling};
-use crate::ui::widgets::{ConfirmButton, PageHead};
+use crate::ui::widgets::{ConfirmButton, PageHead, caution};
 
 const KEYS: [(&str, &str); 6] = [
     ("→  Space  Page Down", "Next"),
@@ -111,7 +111,7 @@ fn live_card(app: App, model: RwSignal<Option<Connection>>) -> AnyView {
             };
             view! {
                 <EndpointFields draft=draft sends="the examples' frames and questions" />
-                {move || problem.get().map(|problem: String| view! { <p class="notice caution" role="alert">{problem}</p> })}
+                {move || problem.get().map(caution)}
                 <div class="row"><button class="primary" on:click=choose>"Ask this model live"</button><button class="quiet" on:click=move |_| is_choosing.set(false)>"Cancel"</button></div>
             }
             .into_any()

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::app::{App, use_app};
 use super::settings;
-use super::widgets::{Table, afresh, badge};
+use super::widgets::{Table, afresh, badge, caution};
 use crate::browser::now;
 use crate::money::{self, Price, Prices};
 
@@ -26,7 +26,7 @@ pub fn page() -> AnyView {
         view! { <section class="card stack" aria-label="Edit a price"><h2>{title}</h2>{editor(app, model, price, done)}</section> }
     };
     let table = move |prices: Result<Prices, String>| match prices {
-        Err(cause) => view! { <p class="notice caution" role="alert">{cause}</p> }.into_any(),
+        Err(cause) => caution(cause),
         Ok(prices) => {
             let listed = prices.listed(&money::day(now()));
             let rows = listed.into_iter().map(|(price, is_own)| row(app, price.clone(), is_own)).collect_view();
@@ -132,7 +132,7 @@ fn editor(app: App, model: Option<String>, price: Option<Price>, done: impl Fn()
             <div class="price-fields">
                 {field("Input price", "0.00", input)} {field("Cached price", "As input", cached)} {field("Output price", "0.00", output)}
             </div>
-            {move || problem.get().map(|cause: String| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            {move || problem.get().map(caution)}
             <div class="row"><button type="button" on:click=move |_| save()>"Save the price"</button><span class="soft small">"US$ per million tokens"</span></div>
         </div>
     }

@@ -13,6 +13,7 @@ use crate::ui::batch::batch_route;
 use crate::ui::endpoint_form::KeyField;
 use crate::ui::jobs::{JobState, Obstacle};
 use crate::ui::terms::{TermsDraft, set_cap};
+use crate::ui::widgets::caution;
 
 pub fn while_live(Watched { app, id, work, state, .. }: Watched) -> AnyView {
     let command = move |command: Command| move |_| app.command(&id.read_value(), work, command);
@@ -91,7 +92,7 @@ pub fn while_idle(watched: Watched, budget: Memo<Option<Budget>>) -> AnyView {
             <Show when=has_batches>
                 <p class="notice">"This run has batch files. Resuming sends their open requests from here too, so take in their results first."</p>
             </Show>
-            {move || problem.get().map(|cause: String| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            {move || problem.get().map(caution)}
             <div class="row">
                 <Show when=move || !watched.is_finished()>
                     <button type="button" class="primary" disabled=is_disabled on:click=go(false)>"Resume"</button>

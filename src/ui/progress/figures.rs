@@ -8,14 +8,13 @@ use crate::money::{Budget, dollars};
 use crate::run::{Setback, Work};
 use crate::score::percent;
 use crate::text::{counted, duration, grouped};
-use crate::ui::widgets::{badge, stat};
+use crate::ui::widgets::{badge, stat, tokens_stat};
 
 pub fn stats(watched: Watched, budget: Memo<Option<Budget>>) -> Option<AnyView> {
     let (progress, spent) =
         watched.figures.with(|figures| figures.as_ref().map(|(it, spent)| (it.progress, *spent)))?;
     let left = progress.total.saturating_sub(progress.done) as f64;
     let rate = watched.job(|job| job.per_minute.filter(|_| job.is_live() && !job.is_offline));
-    let tokens = |count: u64| grouped(count.try_into().unwrap_or(usize::MAX));
     let (cost, note) = match (spent.priced, spent.unpriced) {
         (0, 1..) => ("No price".to_owned(), None),
         (_, 1..) => (dollars(spent.dollars), Some(format!("without {}", counted(spent.unpriced, "unpriced request")))),
@@ -38,7 +37,7 @@ pub fn stats(watched: Watched, budget: Memo<Option<Budget>>) -> Option<AnyView> 
         <dl class="stats">
             {stat("Spent", cost, note)}
             {cap}
-            {stat("Tokens in", tokens(spent.input_tokens), Some(format!("{} out", tokens(spent.output_tokens))))}
+            {tokens_stat(spent.input_tokens, spent.output_tokens)}
             {rate.map(|rate| stat("Rate", if rate < 10.0 { format!("{rate:.1}") } else { grouped(rate as usize) }, Some("a minute".to_owned())))}
             {rate.map(|rate| stat("Time left", duration(60.0 * left / rate), None))}
         </dl>

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use crate::browser::keys;
 use crate::model::BaseUrl;
 use crate::ui::app::App;
-use crate::ui::widgets::{ConfirmButton, afresh, badge};
+use crate::ui::widgets::{ConfirmButton, afresh, badge, caution};
 
 pub fn card(app: App) -> AnyView {
     let held = Memo::new(move |_| {
@@ -34,7 +34,7 @@ pub fn card(app: App) -> AnyView {
     };
     let list = move |(held, problem): (Vec<(BaseUrl, bool)>, Option<String>)| {
         view! {
-            {problem.map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            {problem.map(caution)}
             {held.is_empty().then(|| view! { <p class="small">"This tab holds no key."</p> })}
             <ul class="plain" hidden=held.is_empty()>{held.iter().cloned().map(row).collect_view()}</ul>
         }

@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use super::app::{App, use_app};
 use super::endpoint_form::{ConnectionTest, EndpointDraft, EndpointFields, KeyField};
 use super::route::Route;
-use super::widgets::{ConfirmButton, Empty, PageHead, afresh};
+use super::widgets::{ConfirmButton, Empty, PageHead, afresh, caution};
 use crate::settings::{Connection, Settings};
 
 const SECTIONS: [(&str, &str); 3] = [("settings", "Connections"), ("prices", "Prices"), ("storage", "Storage")];
@@ -51,7 +51,7 @@ pub fn page() -> AnyView {
     let said = move || {
         outcome.get().map(|outcome| match outcome {
             Ok(saved) => view! { <p class="soft small" role="status">{saved}</p> }.into_any(),
-            Err(cause) => view! { <p class="notice caution" role="alert">{cause}</p> }.into_any(),
+            Err(cause) => caution(cause),
         })
     };
     view! {

@@ -9,15 +9,12 @@ use crate::export::table::{self, Cell};
 use crate::present::Case;
 use crate::present::report::Report;
 use crate::ui::app::{App, Shared};
-use crate::ui::widgets::{Empty, Segments, Table, Thumb, afresh, bar_chart, checkbox};
+use crate::ui::widgets::{Empty, Segments, Table, Thumb, afresh, bar_chart, checkbox, param_options};
 
 const FORMS: [(&str, &str); 3] = [("table", "Table"), ("md", "Markdown"), ("tex", "LaTeX")];
 
 pub fn tables(app: App, report: Shared<Report>) -> AnyView {
-    let named = app.param("as");
-    let form = Memo::new(move |_| {
-        named.get().filter(|form| FORMS.iter().any(|it| it.0 == form)).unwrap_or(FORMS[0].0.to_owned())
-    });
+    let (forms, form) = param_options("as", &FORMS);
     let has_intervals = Memo::new(move |_| !app.route.read().has("no-intervals"));
     let cards = move |(form, has_intervals): (String, bool)| {
         let shown =
@@ -27,7 +24,7 @@ pub fn tables(app: App, report: Shared<Report>) -> AnyView {
     view! {
         <div class="stack">
             <div class="row">
-                <Segments label="Form" param="as" options=FORMS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=form />
+                <Segments label="Form" param="as" options=forms current=form />
                 {checkbox("With intervals", has_intervals, move |is_on| app.replace(app.here().with_flag("no-intervals", !is_on)))}
             </div>
             {afresh(move || (form.get(), has_intervals.get()), cards)}

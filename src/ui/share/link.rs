@@ -9,7 +9,7 @@ use crate::export::qr;
 use crate::present::link::{Link, is_loopback};
 use crate::ui::app::App;
 use crate::ui::route::Route;
-use crate::ui::widgets::{afresh, select};
+use crate::ui::widgets::{afresh, param_options, select};
 
 const VIEWS: [(&str, &str); 5] = [
     ("results", "The results"),
@@ -52,8 +52,7 @@ pub fn card(app: App) -> AnyView {
         Some(bundle) => view! { "Use “Export bundle” on " <a href=Route::to("benchmark").with("bundle", &bundle.id).href()>"the benchmark's page"</a> ", and put the file" }.into_any(),
         None => "Zip the run's files, and put the zip".into_any(),
     };
-    let views = VIEWS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec();
-    let current = Signal::derive(move || view.get().unwrap_or(VIEWS[0].0.to_owned()));
+    let (views, current) = param_options("view", &VIEWS);
     view! {
         <section class="card stack">
             <h2>"Link and QR code"</h2>

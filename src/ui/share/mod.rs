@@ -11,7 +11,7 @@ use told::{choose_run, starred_choice, with_told};
 pub use ways::{results_of, save_png, sibling, ways_in};
 
 use super::app::{App, Shared, use_app};
-use super::widgets::{PageHead, Tabs, afresh, checkbox};
+use super::widgets::{PageHead, Tabs, afresh, checkbox, param_options};
 use crate::browser::tab;
 use crate::browser::telling::{Compose, WriteReport};
 use crate::export::file_stem;
@@ -35,9 +35,7 @@ pub fn page() -> AnyView {
 }
 
 fn exports(app: App, report: Shared<Report>) -> AnyView {
-    let named = app.param("tab");
-    let tab =
-        Memo::new(move |_| named.get().filter(|tab| TABS.iter().any(|it| it.0 == tab)).unwrap_or(TABS[0].0.to_owned()));
+    let (tabs, tab) = param_options("tab", &TABS);
     let notices = report.is_synthetic.then(|| SYNTHETIC_NOTICE.to_owned()).into_iter().chain(report.cautions.clone());
     let notices: Vec<_> = notices.map(|notice| view! { <p>{notice}</p> }).collect();
     let (title, provenance, card) =
@@ -55,7 +53,7 @@ fn exports(app: App, report: Shared<Report>) -> AnyView {
             {(!notices.is_empty()).then(|| view! { <div class="notice caution">{notices}</div> })}
             <div class="two-up">{card}{link::card(app)}</div>
         </div>
-        <Tabs options=TABS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=tab />
+        <Tabs options=tabs current=tab />
         {afresh(move || tab.get(), content)}
     }
     .into_any()

@@ -27,6 +27,19 @@ fn route_links(
     options.into_iter().map(link).collect_view()
 }
 
+/// Fixed values and titles as options, and the one that a parameter names, or else the first.
+pub fn param_options(
+    name: &'static str,
+    options: &'static [(&'static str, &'static str)],
+) -> (Vec<(String, String)>, Memo<String>) {
+    let named = use_app().param(name);
+    let current = Memo::new(move |_| {
+        let known = named.get().filter(|named| options.iter().any(|option| option.0 == named.as_str()));
+        known.unwrap_or_else(|| options[0].0.to_owned())
+    });
+    (options.iter().map(|&(value, title)| (value.to_owned(), title.to_owned())).collect(), current)
+}
+
 /// The sections of a page, as links that set `tab`. `options` are values and titles.
 #[component]
 pub fn Tabs(

@@ -15,6 +15,11 @@ pub fn badge(text: impl Into<String>, kind: &'static str) -> AnyView {
     view! { <span class=format!("badge {kind}")>{text.into()}</span> }.into_any()
 }
 
+/// What went wrong, which a screen reader says at once.
+pub fn caution(text: String) -> AnyView {
+    view! { <p class="notice caution" role="alert">{text}</p> }.into_any()
+}
+
 pub fn synthetic_badge(is_synthetic: bool) -> Option<AnyView> {
     is_synthetic.then(|| badge("Synthetic", "synthetic"))
 }

@@ -12,16 +12,16 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use chart::{Figure, bar_chart};
 pub use controls::{
-    ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, checkbox, number_field, on_keys, select,
+    ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, checkbox, number_field, on_keys, param_options, select,
 };
 pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu, on_steps, stepper};
 pub use frames::{FrameView, Thumb, overlay_for};
 pub use labels::{
-    Unit, badge, changed_words, count_cell, credits, estimate_cell, marked_text, outcome_badge, outcome_dot,
+    Unit, badge, caution, changed_words, count_cell, credits, estimate_cell, marked_text, outcome_badge, outcome_dot,
     run_badges, synthetic_badge,
 };
 use leptos::prelude::*;
-pub use runs::{run_actions, stat};
+pub use runs::{run_actions, stat, tokens_stat};
 pub use slow::{computed, later, loading, once_computed, restarting, scoring};
 
 /// Builds a view anew, with new elements and new state, each time `source` changes.

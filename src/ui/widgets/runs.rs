@@ -6,12 +6,18 @@ use super::ConfirmButton;
 use crate::browser::driver::Command;
 use crate::money::Budget;
 use crate::run::{Run, Work};
+use crate::text::grouped;
 use crate::ui::app::App;
 
 /// One figure of a `<dl class="stats">`.
 pub fn stat(label: &'static str, value: String, note: Option<String>) -> AnyView {
     view! { <div><dt>{label}</dt><dd>{value}{note.map(|note| view! { " " <small>{note}</small> })}</dd></div> }
         .into_any()
+}
+
+pub fn tokens_stat(input: u64, output: u64) -> AnyView {
+    let tokens = |count: u64| grouped(count.try_into().unwrap_or(usize::MAX));
+    stat("Tokens in", tokens(input), Some(format!("{} out", tokens(output))))
 }
 
 /// The buttons that rename, export and delete a run.
