@@ -6,8 +6,7 @@ use leptos::prelude::*;
 use super::app::App;
 use crate::browser::http;
 use crate::browser::pictures::Studio;
-use crate::model::chat::DataUrl;
-use crate::model::{Answer, Ending, FaultKind, Prompt, Reply, Request};
+use crate::model::{Answer, Ending, FaultKind, Prompt, Reply};
 use crate::protocol::sending;
 use crate::settings::{Connection, Settings};
 
@@ -19,11 +18,6 @@ impl App {
     /// A reply that is finished, cut short or refused. Any other end is an error.
     pub async fn ask(self, connection: &Connection, prompt: &Prompt) -> Result<Reply, String> {
         let request = Studio::new(&self.store()).request(prompt).await?;
-        Ok(self.ask_drawn(connection, &request).await?.reply)
-    }
-
-    /// `ask`, for images that are not in the store.
-    pub async fn ask_drawn(self, connection: &Connection, request: &Request<DataUrl>) -> Result<Answer, String> {
         let (endpoint, host) = (&connection.endpoint, connection.endpoint.url.host());
         let sends_frames = request.last_image().is_some();
         let known = self.library.with_untracked(|library| Settings::agreed(library, &endpoint.url, sends_frames));
@@ -32,11 +26,11 @@ impl App {
         if known.uses_key && key.is_empty() {
             return Err(format!("Enter the key for {host}, here or in Settings."));
         }
-        let (outgoing, mut waits) = (sending::outgoing(endpoint, request), WAITS_MS.into_iter());
+        let (outgoing, mut waits) = (sending::outgoing(endpoint, &request), WAITS_MS.into_iter());
         loop {
             let fault = match http::send(endpoint, &key, &outgoing, http::CALL_TIMEOUT_MS).await {
                 Ok(Answer { reply: Reply { text, ending: Ending::Failed, .. }, .. }) => return Err(text),
-                Ok(answer) => return Ok(answer),
+                Ok(answer) => return Ok(answer.reply),
                 Err(fault) => fault,
             };
             let wait = match fault.kind {

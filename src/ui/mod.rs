@@ -14,6 +14,7 @@ mod endpoint_form;
 mod errands;
 mod exporting;
 mod home;
+mod import_report;
 mod inspect;
 mod jobs;
 mod judge;
