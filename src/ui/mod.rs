@@ -11,8 +11,10 @@ mod choice;
 mod cvs;
 mod demonstration;
 mod endpoint_form;
+mod errands;
 mod exporting;
 mod home;
+mod import_report;
 mod inspect;
 mod jobs;
 mod judge;
@@ -33,6 +35,7 @@ mod shell;
 mod storage;
 mod storing;
 mod task;
+mod terms;
 mod viewer;
 mod widgets;
 

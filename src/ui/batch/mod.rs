@@ -8,12 +8,16 @@ use leptos::prelude::*;
 use super::app::{App, Shared, use_app};
 use super::results;
 use super::route::Route;
-use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here};
+use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here, stat};
 use crate::batch::{Service, Standing, custom_id};
 use crate::browser::files;
 use crate::model::Endpoint;
 use crate::run::{Entry, Run, Work};
 use crate::text::{counted, grouped};
+
+pub fn batch_route(run: &str, work: Work) -> Route {
+    Route::to("batch").with("run", run).with_option("work", (work == Work::Verdicts).then(|| work.slug()))
+}
 
 pub fn page() -> AnyView {
     let app = use_app();
@@ -62,10 +66,7 @@ fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint)
             ("Awaited", standing.awaited.len()),
             ("To export", standing.fresh.len()),
         ];
-        counts
-            .map(|(label, count)| view! { <div><dt>{label}</dt><dd>{grouped(count)}</dd></div> })
-            .into_iter()
-            .collect_view()
+        counts.map(|(label, count)| stat(label, grouped(count), None)).into_iter().collect_view()
     };
     let results = move || run.get().map(|run| results::route_for([&run.0]).href());
     let is_complete = move || standing.read().is_complete();

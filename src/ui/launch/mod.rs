@@ -1,18 +1,18 @@
 //! The end of every form that spends calls: the estimate, a pilot, the cap, and the ways to start.
 
 mod quote;
-mod terms;
 
 use leptos::prelude::*;
 use quote::Quotes;
-pub use terms::TermsDraft;
 
 use super::app::{App, Shared};
+use super::batch::batch_route;
 use super::endpoint_form::EndpointDraft;
 use super::jobs::NO_STORAGE;
 use super::progress::JobPanel;
 use super::route::Route;
-use super::widgets::{afresh, checkbox};
+use super::terms::{TermsDraft, set_cap};
+use super::widgets::{afresh, caution, checkbox};
 use crate::batch::Service;
 use crate::browser::{fresh_id, now, tab};
 use crate::bundle::Bundle;
@@ -122,7 +122,7 @@ impl Launcher {
             let ids: Vec<String> = runs.iter().map(|run| run.id.clone()).collect();
             let mut new_runs = Vec::new();
             for mut run in runs {
-                quote::settle(&mut run, work, &library, reuses, &|| true).await;
+                quote::settle(&mut run, work, &library, reuses).await;
                 match library.run(&run.id).map(|stored| stored.log.entries().len()) {
                     Some(stored) => app.append_quietly(&run.id, run.log.entries()[stored..].to_vec()).await?,
                     None => new_runs.push(run),
@@ -132,12 +132,8 @@ impl Launcher {
             let mut after = before.clone();
             new_runs.into_iter().for_each(|run| after.put_run(Run { name: after.unused_run_name(&run.name), ..run }));
             remember_limits(&mut after)?;
-            let budget = Budget::new(cap.unwrap_or_default(), work, ids.clone()).counting_from_now(&after);
-            if cap.is_some() {
-                budget.put(&mut after)
-            } else {
-                budget.lift(&mut after)
-            }
+            let budget = Budget::new(0.0, work, ids.clone()).counting_from_now(&after);
+            set_cap(&mut after, budget, cap);
             app.commit(&before, &after).await?;
             // The answer is shown on the storage page, and no run waits for it.
             leptos::task::spawn_local(async { _ = tab::is_persistent(true).await });
@@ -187,7 +183,10 @@ impl Launcher {
             {quotes.view()}
             {reuse}
             {self.terms.fields()}
-            {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            <p class="soft small" hidden=move || self.terms.cap.read().trim().is_empty()>
+                "Each pilot may spend up to the cap too. What it spends is not counted against the run."
+            </p>
+            {move || problem.get().map(caution)}
             <div class="row">
                 <button class="primary" type="submit" disabled=is_blocked>{start}</button>
                 <button type="button" disabled=is_blocked on:click=move |_| self.go(Way::Pilot)>"Pilot ten items"</button>
@@ -200,8 +199,4 @@ impl Launcher {
         }
         .into_any()
     }
-}
-
-pub fn batch_route(run: &str, work: Work) -> Route {
-    Route::to("batch").with("run", run).with_option("work", (work == Work::Verdicts).then(|| work.slug()))
 }
