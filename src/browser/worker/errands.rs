@@ -28,7 +28,7 @@ errands! {
         authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv,
         backup::BackUp, packing::Pack,
         importing::Wake, importing::Open, importing::StoreLater, mapping::TryMapping,
-        phantom::Make, baselines::RunAll,
+        phantom::Make, baselines::RunAll, baselines::AnswerChecks,
         telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng,
     ],
 }
