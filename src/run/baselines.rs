@@ -88,7 +88,7 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
     let fitted = match train {
         Some(bundle) => {
             let lessons = train_pairs(bundle).flat_map(|item| {
-                [&item.original, &item.less_biased]
+                [&item.original, item.plainest()]
                     .map(|question| [&*item.instruction, question, &item.task, &item.answer])
             });
             baselines.push(fit(lessons, pause).await);

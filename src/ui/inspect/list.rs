@@ -5,11 +5,13 @@ use leptos::prelude::*;
 
 use super::window::{Shape, Window};
 use super::{Focus, Inspector, actions, address, filters, focus_field, help, slices};
-use crate::inspect::{Answer, Facet, Index, Order};
+use crate::inspect::{Answer, Facet, Index, JOINT, Order};
 use crate::text::counted;
 use crate::ui::app::Shared;
 use crate::ui::results::run_chips;
-use crate::ui::widgets::{Empty, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, select};
+use crate::ui::widgets::{
+    Empty, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, param_options, select,
+};
 
 /// With more answers than this, a tile counts them.
 const MOST_DOTS: usize = 5;
@@ -36,10 +38,7 @@ fn window_to_top() {
 }
 
 pub fn view(inspector: Inspector) -> AnyView {
-    let (app, named, sort) = (inspector.app, inspector.app.param("as"), inspector.app.param("sort"));
-    let layout = Memo::new(move |_| {
-        named.get().filter(|name| LAYOUTS.iter().any(|it| it.0 == name)).unwrap_or("grid".to_owned())
-    });
+    let (app, sort, (layouts, layout)) = (inspector.app, inspector.app.param("sort"), param_options("as", &LAYOUTS));
     let total = Memo::new(move |_| inspector.listed.get().listing.items.len());
     let runs = app.runs_in("runs");
     name_tab("Inspector");
@@ -79,7 +78,7 @@ pub fn view(inspector: Inspector) -> AnyView {
             <div class="stack">
                 <div class="row inspect-toolbar">
                     <h2 class="list-count" aria-live="polite">{heading}</h2>
-                    <Segments label="Layout" param="as" options=LAYOUTS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=layout />
+                    <Segments label="Layout" param="as" options=layouts current=layout />
                     <div hidden=move || layout.get() == "slices">{select("Order", orders, order, move |slug| app.go(address::list(app.here()).with("sort", slug)))}</div>
                 </div>
                 {filters::chips(inspector)}
@@ -179,7 +178,7 @@ fn shown_columns(inspector: Inspector) -> Vec<usize> {
     let is_shown = |&column: &usize| {
         let id = &index.sources[index.columns[column].run].run.id;
         query.get(Facet::Run).is_none_or(|run| run == id)
-            || query.get(Facet::Versus).is_some_and(|other| other.starts_with(id))
+            || query.get(Facet::Versus).is_some_and(|other| other.split(JOINT).next() == Some(id))
     };
     (0..index.columns.len()).filter(is_shown).collect()
 }

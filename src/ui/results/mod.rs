@@ -17,7 +17,7 @@ use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
 use super::route::Route;
-use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, run_badges, select};
+use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, param_options, run_badges, select};
 use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
 use crate::run::{Plan, Run};
@@ -54,7 +54,7 @@ pub fn route_for<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Route {
 pub fn page() -> AnyView {
     let app = use_app();
     let runs = app.runs_in("runs");
-    let tab = Memo::new(move |_| app.route.with(|route| route.get("tab").unwrap_or("summary").to_owned()));
+    let (tabs, tab) = param_options("tab", &TABS);
     let report = move |runs: &[Shared<Run>], board: Memo<Shared<Board>>| {
         let is_judged = runs.iter().any(|run| run.is_judged());
         let rules: Vec<_> = Rule::ALL
@@ -87,7 +87,7 @@ pub fn page() -> AnyView {
                 </div>
             </div>
             {notices::view(app, board)}
-            <Tabs options=TABS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=tab />
+            <Tabs options=tabs.clone() current=tab />
             {afresh(move || (board.get(), tab.get()), body)}
         }
         .into_any()
@@ -95,7 +95,10 @@ pub fn page() -> AnyView {
     afresh(
         move || runs.get(),
         move |runs| match runs.iter().any(|run| run.paired().is_some()) {
-            true => marking::with_board(app, runs.clone(), move |board| report(&runs, board)),
+            true => {
+                let report = report.clone();
+                marking::with_board(app, runs.clone(), move |board| report(&runs, board))
+            }
             false => not_here("run"),
         },
     )
