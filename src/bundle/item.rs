@@ -38,11 +38,27 @@ pub mod task {
 pub mod set {
     /// What baselines are fitted on.
     pub const TRAIN: &str = "train";
+    pub(crate) const VAL: &str = "val";
     pub const TEST: &str = "test";
     /// Test questions asked once under each of the four cues.
     pub const FOUR_CUE: &str = "four_cue";
     /// Questions whose labels a model proposed and nobody has accepted.
     pub const MODEL_LABELLED: &str = "model_labelled";
+
+    /// The split that this is a spelling of.
+    pub(crate) fn split(name: &str) -> Option<&'static str> {
+        match name.to_lowercase().as_str() {
+            "train" | "training" => Some(TRAIN),
+            "val" | "valid" | "validation" => Some(VAL),
+            "test" | "testing" => Some(TEST),
+            _ => None,
+        }
+    }
+
+    /// A split under its one name, and any other set as it is.
+    pub(crate) fn standard(name: &str) -> &str {
+        split(name).unwrap_or(name)
+    }
 
     pub fn title(set: &str) -> String {
         match set {

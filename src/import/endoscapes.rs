@@ -57,7 +57,7 @@ pub fn frame<'a>(bundle: &'a mut Bundle, path: &str) -> &'a mut Frame {
         let Some((video, number)) = numbers(path) else { return Frame::default() };
         let split = match video {
             1..=120 => Some(set::TRAIN),
-            121..=161 => Some("val"),
+            121..=161 => Some(set::VAL),
             162..=201 => Some(set::TEST),
             _ => None,
         };

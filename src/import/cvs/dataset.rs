@@ -14,7 +14,6 @@ use crate::protocol::cvs::criterion_key;
 use crate::text::{capitalised, words};
 
 const SAGES: &str = "sages-cvs";
-pub const SPLITS: [&str; 3] = [set::TRAIN, "val", set::TEST];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Place {
@@ -39,7 +38,7 @@ impl Place {
         Some(Self {
             video: video.or(named.map(str::to_owned)),
             number: number.or(parts.map(|parts| parts.1)),
-            split,
+            split: split.map(|split| set::standard(&split).to_owned()),
             name,
         })
     }
@@ -92,7 +91,7 @@ impl Dataset {
             Self::Sages
         } else {
             let mut name = words(stem(path));
-            name.retain(|word| !SPLITS.contains(&word.as_str()));
+            name.retain(|word| set::split(word).is_none());
             Self::Other(if name.is_empty() { "labelled frames".to_owned() } else { name.join(" ") })
         }
     }

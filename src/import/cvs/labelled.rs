@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::dataset::{self, Dataset, Place, SPLITS};
-use crate::bundle::{CheckAnswer, Votes};
+use super::dataset::{self, Dataset, Place};
+use crate::bundle::{CheckAnswer, Votes, set};
 use crate::import::files::{file_name, folder};
 use crate::import::labels::Labels;
 use crate::import::table::{Row, Table};
@@ -42,7 +42,7 @@ pub fn read_votes(path: &str, table: &Table, columns: &Columns) -> Result<Labell
     // SAGES names the video only in the folder, and the split in a folder above.
     let is_per_video = !table.has(votes::IMAGE) && !table.has(votes::VIDEO);
     let home = Some(file_name(folder(path)).to_owned()).filter(|home| is_per_video && !home.is_empty());
-    let split = words(path).into_iter().rfind(|word| SPLITS.contains(&word.as_str()));
+    let split = words(path).into_iter().rfind(|word| set::split(word).is_some());
     let read = |row: &Row| {
         let number = votes::whole(row, votes::NUMBER);
         let image = row.text(votes::IMAGE).or_else(|| row.text(&["frame"]).filter(|_| number.is_none()));

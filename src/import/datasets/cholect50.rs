@@ -74,7 +74,7 @@ pub fn read(path: &str, document: &Value) -> Result<Found, Problem> {
     if document["fps"].as_f64().is_some_and(|rate| rate != 1.0) {
         return Err(Problem::new("“fps” is not 1, so its frames cannot be placed in their video"));
     }
-    let split = [(&TEST[..], set::TEST), (&VAL[..], "val")].into_iter().find(|(videos, _)| videos.contains(&video));
+    let split = [(&TEST[..], set::TEST), (&VAL[..], set::VAL)].into_iter().find(|(videos, _)| videos.contains(&video));
     let of = |kind| Names::of(document, kind);
     let names = [of("instrument")?, of("verb")?, of("target")?, of("phase")?];
 

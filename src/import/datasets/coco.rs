@@ -106,13 +106,9 @@ fn dataset(path: &str, document: &Value, classes: &HashMap<String, (String, Regi
     Dataset::Coco { id: format!("coco-{}", Sha256Hex::of_fields(classes.into_iter().chain([&title])).short()), title }
 }
 
+/// A year may follow the split, as in `val2017`.
 fn split_of(word: &str) -> Option<&'static str> {
-    match word.trim_end_matches(|letter: char| letter.is_ascii_digit()) {
-        "train" | "training" => Some(set::TRAIN),
-        "val" | "valid" | "validation" => Some("val"),
-        "test" | "testing" => Some(set::TEST),
-        _ => None,
-    }
+    set::split(word.trim_end_matches(|letter: char| letter.is_ascii_digit()))
 }
 
 /// Adds a frame for each image, and returns their places by id.

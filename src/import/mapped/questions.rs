@@ -119,8 +119,10 @@ pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, rep
             ..PairedItem::default()
         };
         // Opening the same file again must not undo a person's review of it.
-        let same = earlier.get(&item.id).filter(|old| PairedItem { review: None, ..(**old).clone() } == item);
-        same.map_or(item, |old| (*old).clone())
+        let unreviewed =
+            |old: &PairedItem| PairedItem { review: None, set: set::standard(&old.set).to_owned(), ..old.clone() };
+        let review = earlier.get(&item.id).copied().filter(|old| unreviewed(old) == item).and_then(|old| old.review);
+        PairedItem { review, ..item }
     };
     let pairs: Vec<PairedItem> = records.iter().filter(|record| record.key.is_none()).map(pair).collect();
     report.add(Level::Opened, path, format!("{}, in “{}”", summary(&records), bundle.title));

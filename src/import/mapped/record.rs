@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::options;
 use super::source::{Layout, Source};
-use crate::bundle::{Cue, CueKind};
+use crate::bundle::{Cue, CueKind, set};
 use crate::import::mapping::{Mapping, Role};
 use crate::import::question::{self, condition_of};
 use crate::import::table::{Row, tidy};
@@ -193,6 +193,7 @@ impl Reader<'_> {
             (Some(name), Some(video)) if let Some(number) = options::number(name) => format!("{video}_{number}.jpg"),
             (name, _) => name.cloned().unwrap_or_default(),
         };
+        let named = self.label(row, Role::Set).map(|name| words(&name).join("_")).filter(|name| !name.is_empty());
         Ok(Record {
             row: row.number,
             index,
@@ -200,7 +201,7 @@ impl Reader<'_> {
             frame,
             images: Some(images.len()).filter(|&count| count > 1),
             video,
-            set: self.label(row, Role::Set).map(|set| words(&set).join("_")).filter(|set| !set.is_empty()),
+            set: named.map(|name| set::standard(&name).to_owned()),
             structure: self.text(row, Role::Structure),
             ..Record::default()
         })

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::bundle::set;
 use crate::hash::Sha256Hex;
 use crate::import::files::{extension, file_name, folder, stem};
 use crate::import::table::{MAX_COLUMNS, Table, column_name};
@@ -9,12 +10,6 @@ use crate::import::tools::embedded::UNREADABLE;
 use crate::import::tools::python;
 use crate::model::RecordedFile;
 use crate::text::words;
-
-const SPLITS: [(&str, &[&str]); 3] = [
-    ("train", &["train", "training"]),
-    ("val", &["validation", "valid", "dev", "val"]),
-    ("test", &["test", "testing", "eval", "evaluation"]),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layout {
@@ -33,8 +28,13 @@ pub struct Source {
     pub layout: Layout,
 }
 
+/// Hugging Face has more names for a split's file or folder. Elsewhere `dev` and `eval` may mean anything.
 fn split_of(name: &str) -> Option<&'static str> {
-    SPLITS.iter().find(|(_, names)| names.contains(&name.to_lowercase().as_str())).map(|(split, _)| *split)
+    match name.to_lowercase().as_str() {
+        "dev" => Some(set::VAL),
+        "eval" | "evaluation" => Some(set::TEST),
+        other => set::split(other),
+    }
 }
 
 impl Source {

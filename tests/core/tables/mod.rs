@@ -3,6 +3,7 @@
 mod bad;
 mod mapping;
 mod pairing;
+mod sets;
 mod tools;
 
 use std::path::{Path, PathBuf};
