@@ -1,4 +1,4 @@
-//! Choice questions, replies to them, frames labelled with a structure, and learners' results.
+//! Choice questions, replies to them, and learners' results.
 
 mod rows;
 pub(super) mod suffix;
@@ -8,11 +8,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::files::stem;
-use super::mapped::{self, Batch, Record};
+use super::mapped::{self, Batch};
 use super::question::condition_of;
 use super::{Level, Problem, Report};
-use crate::bundle::{Bundle, ChoiceItem, Credit};
-use crate::generate::choices::{self, names};
+use crate::bundle::{Bundle, Credit};
+use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::library::Library;
 use crate::model::{RecordedFile, Reply, Responder};
@@ -71,39 +71,6 @@ pub(super) fn neuroabench() -> Bundle {
 /// A browser numbers a second download. A file of any other name may be a part or a variant, and stays apart.
 pub(super) fn is_named_neuroabench(path: &str) -> bool {
     words(stem(path)).concat().trim_end_matches(|c: char| c.is_ascii_digit()) == NEUROABENCH
-}
-
-/// Makes choice questions of labelled frames, which the bundle lists already. Returns its id if there are any.
-pub(super) fn add_labels(
-    library: &mut Library,
-    mut bundle: Bundle,
-    path: &str,
-    records: &[Record],
-    report: &mut Report,
-) -> Option<String> {
-    for (name, set) in records.iter().filter_map(|record| Some((&record.frame, record.set.clone()?))) {
-        bundle.frames.entry(name.clone()).or_default().split = Some(set);
-    }
-    let label = |Record { row, frame, structure, .. }: Record| ChoiceItem {
-        id: format!("{}{row}", choices::ID_PREFIX),
-        frame,
-        structure,
-        ..ChoiceItem::default()
-    };
-    bundle.choices = records.iter().cloned().map(label).collect();
-    let made = choices::generate(&bundle, 0);
-    if made.items.is_empty() {
-        report.add(Level::Error, path, "choice questions need frames of at least four different structures");
-        return None;
-    }
-    report.add(Level::Opened, path, format!("labels, made into {}", counted(made.items.len(), "choice question")));
-    for (reason, count) in made.skipped {
-        report.add(Level::Warning, path, format!("{} got no question: {reason}", counted(count, "label")));
-    }
-    bundle.choices = made.items;
-    let id = bundle.id.clone();
-    library.put_bundle(bundle);
-    Some(id)
 }
 
 pub(super) fn add_run(library: &mut Library, batch: &Batch, report: &mut Report) -> String {

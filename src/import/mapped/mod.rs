@@ -11,6 +11,7 @@ pub mod repeats;
 mod runs;
 mod scores;
 mod source;
+mod structures;
 mod understand;
 
 use std::collections::HashMap;
@@ -26,7 +27,7 @@ pub use source::Source;
 use understand::{Kind, Understanding, understand};
 
 use super::mapping::{Basis, Ledger, Mapping, OpenedTable, Role, State};
-use super::{Host, Level, Report, choice, detect};
+use super::{Host, Level, Report, detect};
 use crate::bundle::Bundle;
 use crate::library::Library;
 use crate::run::{Entry, Run};
@@ -226,11 +227,7 @@ fn add_questions(
         (&job.source, understanding.parts.into_iter().flat_map(|part| part.records).collect::<Vec<_>>());
     match Kind::of(&job.mapping)? {
         Kind::Criteria => Some(questions::add_votes(library, source, &records, report)),
-        Kind::Labels => {
-            let mut bundle = questions::home(library, source, false);
-            questions::list_frames(&mut bundle, library, source, &records, &choice::Rows::default());
-            choice::add_labels(library, bundle, source.path(), &records, report)
-        }
+        Kind::Labels => structures::add(library, source, &records, report),
         _ => {
             repeats::note(records.iter()).into_iter().for_each(|note| report.add(Level::Warning, source.path(), note));
             Some(questions::add(library, source, records, report))

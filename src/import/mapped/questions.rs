@@ -80,18 +80,22 @@ fn name(records: &mut [Record], source: &Source, bundle: &Bundle) {
     }
 }
 
+/// Tells whether a set's earlier items stay. A shard only adds, and a split's file replaces only its own sets.
+pub fn sets_that_stay(source: &Source, records: &[Record]) -> impl Fn(&str) -> bool + use<> {
+    let (is_shard, split) = (source.shard().is_some(), source.split());
+    let own: HashSet<String> = records.iter().filter_map(|it| it.set.as_deref().or(split)).map(str::to_owned).collect();
+    move |name: &str| is_shard || (split.is_some() && !own.contains(set::standard(name)))
+}
+
 /// Adds the questions in place of those that a file of this name gave before, and returns the bundle's id.
 pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, report: &mut Report) -> String {
     let path = source.path();
     let is_neuroabench = choice::is_named_neuroabench(path) && Rows::of(&records).is_filed_by_answer;
     let mut bundle = home(library, source, is_neuroabench);
     let (old_pairs, old_choices) = (bundle.pairs.clone(), bundle.choices.clone());
-    if source.shard().is_none() {
-        let is_other_split =
-            |set: &String| source.split().is_some_and(|own| own != set) && records.iter().all(|it| it.set.is_none());
-        bundle.pairs.retain(|item| is_other_split(&item.set));
-        bundle.choices.retain(|item| is_other_split(&item.set));
-    }
+    let stays = sets_that_stay(source, &records);
+    bundle.pairs.retain(|item| stays(&item.set));
+    bundle.choices.retain(|item| stays(&item.set));
     name(&mut records, source, &bundle);
     let ids: HashSet<&String> = records.iter().filter_map(|record| record.id.as_ref()).collect();
     bundle.pairs.retain(|item| !ids.contains(&item.id));
@@ -139,16 +143,18 @@ pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, rep
         .iter()
         .map(|it| (&it.frame, &it.original))
         .chain(old_choices.iter().map(|it| (&it.frame, &it.question)));
-    if let gone @ 1.. = old.filter(|it| !wordings.contains(it)).count() {
-        let text = format!(
-            "it replaces {} that a file of this name gave before; rename it to keep both",
-            counted(gone, "question")
-        );
-        report.add(Level::Warning, path, text);
-    }
+    note_replaced(old.filter(|it| !wordings.contains(it)).count(), path, report);
     let id = bundle.id.clone();
     library.put_bundle(bundle);
     id
+}
+
+pub fn note_replaced(gone: usize, path: &str, report: &mut Report) {
+    if gone > 0 {
+        let questions = counted(gone, "question");
+        let text = format!("it replaces {questions} that a file of this name gave before; rename it to keep both");
+        report.add(Level::Warning, path, text);
+    }
 }
 
 /// Such as "12 choice questions and 3 free-text questions".

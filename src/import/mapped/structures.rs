@@ -1,0 +1,54 @@
+//! Makes choice questions of a table of frames, each labelled with the structure that it shows.
+
+use std::collections::HashSet;
+
+use super::questions;
+use super::record::Record;
+use super::source::Source;
+use crate::bundle::ChoiceItem;
+use crate::generate::choices::{self, Names};
+use crate::import::choice::Rows;
+use crate::import::{Level, Report};
+use crate::library::Library;
+use crate::text::counted;
+
+/// Returns the bundle's id if there are any questions. Those of other splits and shards are made again with these,
+/// so that all draw their options from the same structures.
+pub fn add(library: &mut Library, source: &Source, records: &[Record], report: &mut Report) -> Option<String> {
+    let (path, mut bundle) = (source.path(), questions::home(library, source, false));
+    questions::list_frames(&mut bundle, library, source, records, &Rows::default());
+    for record in records {
+        if let Some(set) = record.set.as_deref().or(source.split()) {
+            bundle.frames.entry(record.frame.clone()).or_default().split = Some(set.to_owned());
+        }
+    }
+    let own: HashSet<&String> = records.iter().map(|record| &record.frame).collect();
+    let (stays, earlier) = (questions::sets_that_stay(source, records), std::mem::take(&mut bundle.choices));
+    let kept = earlier.iter().filter(|item| choices::is_made(item) && stays(&item.set) && !own.contains(&item.frame));
+    let label = |record: &Record| ChoiceItem {
+        id: format!("{}{}", choices::ID_PREFIX, record.row),
+        frame: record.frame.clone(),
+        structure: record.structure.clone(),
+        ..ChoiceItem::default()
+    };
+    bundle.choices = kept.cloned().chain(records.iter().map(label)).collect();
+    let made = choices::generate(&bundle, 0);
+    let added = made.items.iter().filter(|item| own.contains(&item.frame)).count();
+    if added == 0 {
+        report.add(Level::Error, path, "choice questions need frames of at least four different structures");
+        return None;
+    }
+    report.add(Level::Opened, path, format!("labels, made into {}", counted(added, "choice question")));
+    for (reason, count) in made.skipped {
+        report.add(Level::Warning, path, format!("{} got no question: {reason}", counted(count, "label")));
+    }
+    let names = Names::new(&bundle.synonyms);
+    let subject = |item: &ChoiceItem| (item.frame.clone(), item.structure.as_deref().map(|name| names.key(name)));
+    let asked: HashSet<_> = made.items.iter().map(subject).collect();
+    let gone = earlier.iter().filter(|item| !asked.contains(&subject(item))).count();
+    questions::note_replaced(gone, path, report);
+    bundle.choices = made.items;
+    let id = bundle.id.clone();
+    library.put_bundle(bundle);
+    Some(id)
+}
