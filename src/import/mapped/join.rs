@@ -4,8 +4,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::derived::is_derived;
 use super::options;
-use super::questions::is_derived;
 use super::record::Record;
 use super::understand::Remarks;
 use crate::bundle::{Bundle, Cue, set};

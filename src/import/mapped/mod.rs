@@ -1,6 +1,7 @@
 //! Any table of questions or replies: it is mapped, joined to its benchmark, and made into bundles and runs.
 
 mod answers;
+mod derived;
 mod guess;
 mod join;
 mod options;
@@ -17,9 +18,9 @@ mod understand;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use derived::is_derived;
 use guess::Guess;
 pub use guess::{has_known_names, has_scores};
-pub use questions::is_derived;
 pub use record::Record;
 pub use remarks::{preview, row_list};
 pub use runs::{Batch, recall};
@@ -202,7 +203,7 @@ pub async fn add(
         }
         entries.push(entry);
     }
-    let ids = runs::add(host, library, &batches, report).await;
+    let ids = runs::add(host, library, &mut batches, report).await;
     for entry in &mut entries {
         let own = batches.iter().filter(|batch| batch.source.file == entry.file);
         entry.runs = own.filter_map(|batch| runs::run_of(library, &ids, &batch.file)).collect();

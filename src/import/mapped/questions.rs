@@ -1,28 +1,18 @@
 //! Puts a table's questions in a bundle, with their frames.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::record::Record;
 use super::scores;
 use super::source::Source;
-use crate::bundle::{Bundle, ChoiceItem, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
+use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
 use crate::export::file_stem;
 use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::import::choice::{self, Rows};
 use crate::import::{Level, Report, endoscapes};
 use crate::library::Library;
-use crate::protocol::choice::AskedChoice;
-use crate::protocol::paired::{AskedPair, Condition};
-use crate::run::{Plan, Run};
 use crate::text::{counted, grouped};
-
-/// Starts the id of a bundle that was made from recorded replies, and so cannot vouch for other replies.
-const DERIVED: &str = "answered-";
-
-pub fn is_derived(bundle: &Bundle) -> bool {
-    bundle.id.starts_with(DERIVED)
-}
 
 /// The bundle that a table's questions belong in. Its images and edited synonyms stay.
 pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle {
@@ -42,7 +32,14 @@ pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle 
 }
 
 /// Lists a frame, with its image if that was in the table. A frame of Endoscapes brings what is known of it.
-fn list_frame(bundle: &mut Bundle, library: &Library, source: &Source, name: &str, cue: &Cue, video: Option<&String>) {
+pub fn list_frame(
+    bundle: &mut Bundle,
+    library: &Library,
+    source: &Source,
+    name: &str,
+    cue: &Cue,
+    video: Option<&String>,
+) {
     let known = || library.bundle(endoscapes::ID)?.frames.get(name).cloned();
     let frame = bundle.frames.entry(name.to_owned()).or_insert_with(|| known().unwrap_or_default());
     frame.video = video.cloned().or(frame.video.take());
@@ -185,7 +182,7 @@ pub fn add_votes(library: &mut Library, source: &Source, records: &[Record], rep
     id
 }
 
-fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record]) {
+pub fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record]) {
     list_frames(bundle, library, source, records, &Rows::default());
     for record in records {
         let frame = bundle.frames.entry(record.frame.clone()).or_default();
@@ -197,61 +194,4 @@ fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: 
     let set = |split: &Option<String>| split.clone().unwrap_or_else(|| set::TEST.to_owned());
     bundle.cvs =
         voted.map(|(name, frame)| CvsItem { id: name.clone(), set: set(&frame.split), frame: name.clone() }).collect();
-}
-
-/// Makes a benchmark of the questions that a recorded run answers, so that its images have a place and another
-/// model can be asked the same. Returns its id. Questions that it already has stay as they are, unless these are more.
-pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Record]) -> String {
-    let frames: BTreeSet<&String> = records.iter().map(|record| &record.frame).collect();
-    let id = run.bundle.clone().unwrap_or_else(|| format!("{DERIVED}{}", Sha256Hex::of_fields(frames).short()));
-    let title = source.title().unwrap_or_else(|| run.name.clone());
-    let fresh = || Bundle { id: id.clone(), title, synonyms: run.synonyms.clone(), ..Bundle::default() };
-    let mut bundle = library.bundle(&id).map_or_else(fresh, |known| Bundle::clone(known));
-    bundle.description = "The questions of a file of recorded answers.".to_owned();
-    match &*run.plan {
-        Plan::Choice(plan) if plan.questions.len() > bundle.choices.len() => {
-            plan.questions.iter().for_each(|it| {
-                list_frame(&mut bundle, library, source, &it.item.frame, &it.item.cue, it.video.as_ref())
-            });
-            let item = |(asked, at): (&AskedChoice, usize)| {
-                let is_shared = asked.item.set != set::TEST;
-                ChoiceItem {
-                    id: if is_shared { format!("{}-{at}", asked.item.set) } else { asked.item.id.clone() },
-                    ..asked.item.clone()
-                }
-            };
-            bundle.choices = plan.questions.iter().zip(1..).map(item).collect();
-        }
-        Plan::Paired(plan) => {
-            let wording = |pair: &AskedPair, side| pair.sides.get(&side).map(|asked| asked.question.clone());
-            let item = |(pair, number): (&AskedPair, usize)| PairedItem {
-                id: number.to_string(),
-                set: set::TEST.to_owned(),
-                frame: pair.frame.clone(),
-                task: pair.task.clone(),
-                cue: pair.cue.clone(),
-                instruction: pair.sides.values().next().map(|asked| asked.instruction.clone()).unwrap_or_default(),
-                original: pair.question().to_owned(),
-                less_biased: wording(pair, Condition::Original)
-                    .and(wording(pair, Condition::LessBiased))
-                    .unwrap_or_default(),
-                answer: pair.reference.clone(),
-                ..PairedItem::default()
-            };
-            let items: Vec<PairedItem> = plan.pairs.iter().zip(1..).map(item).collect();
-            let wordings = |items: &[PairedItem]| items.len() + items.iter().filter(|item| item.is_pair()).count();
-            plan.pairs
-                .iter()
-                .for_each(|it| list_frame(&mut bundle, library, source, &it.frame, &it.cue, it.video.as_ref()));
-            if wordings(&items) > wordings(&bundle.pairs) {
-                bundle.pairs = items;
-            }
-        }
-        Plan::Cvs(_) => list_votes(&mut bundle, library, source, records),
-        _ => {}
-    }
-    if library.bundle(&id).is_none_or(|known| **known != bundle) {
-        library.put_bundle(bundle);
-    }
-    id
 }

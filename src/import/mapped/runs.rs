@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::record::Record;
 use super::source::Source;
 use super::understand::{self, Kind, Part};
-use super::{guess, questions, scores};
+use super::{derived, guess, scores};
 use crate::format::{self, Format};
 use crate::hash::Sha256Hex;
 use crate::import::files::{extension, folder, stem};
@@ -132,39 +132,39 @@ pub fn run_of(library: &Library, among: &[String], file: &RecordedFile) -> Optio
     holds(&|own| own == file).or_else(|| holds(&|own| own.sha256 == file.sha256)).map(|run| run.id.clone())
 }
 
-/// Adds the runs, and returns their ids.
+/// Adds the runs, and returns their ids. It takes the records out of the batches of free text.
 pub async fn add(
     host: &mut impl Host,
     library: &mut Library,
-    batches: &[Batch<'_>],
+    batches: &mut [Batch<'_>],
     report: &mut Report,
 ) -> Vec<String> {
     let (mut ids, mut free_text) = (Vec::new(), Vec::new());
-    for batch in batches {
+    let names_images: Vec<bool> = batches.iter().map(|batch| batch.records.iter().any(Record::has_image)).collect();
+    for batch in batches.iter_mut() {
         if batch.kind == Kind::Criteria {
             ids.extend(add_scores(library, batch, report));
         } else if batch.records.iter().all(|record| record.key.is_some()) {
             ids.push(choice::add_run(library, batch, report));
         } else {
-            let Batch { file, name, records, benchmark, is_plain, .. } = batch;
             free_text.push(PredictionFile {
-                file: file.clone(),
-                rows: records.clone(),
+                file: batch.file.clone(),
+                rows: std::mem::take(&mut batch.records),
                 shown: batch.source.path().to_owned(),
-                name: name.clone(),
-                benchmark: benchmark.clone(),
+                name: batch.name.clone(),
+                benchmark: batch.benchmark.clone(),
                 has_own_images: !batch.source.table.images.is_empty(),
-                expects_partner: *is_plain,
+                expects_partner: batch.is_plain,
             });
         }
     }
     ids.extend(recorded::add(host, library, free_text, report).await);
 
-    for batch in batches.iter().filter(|batch| batch.records.iter().any(Record::has_image)) {
+    for (batch, _) in batches.iter().zip(names_images).filter(|(_, names_images)| *names_images) {
         let Some(run) = run_of(library, &ids, &batch.file).and_then(|id| library.run(&id)).cloned() else { continue };
-        if run.bundle.is_none() || library.bundle_of(&run).is_some_and(|bundle| questions::is_derived(bundle)) {
-            let bundle = questions::derive(library, batch.source, &run, &batch.records);
-            if run.bundle.is_none()
+        if run.bundle.is_none() || library.bundle_of(&run).is_some_and(|bundle| derived::is_derived(bundle)) {
+            let bundle = derived::add(library, batch.source, &run, &batch.records);
+            if run.bundle.as_ref() != Some(&bundle)
                 && let Some(run) = library.run_mut(&run.id)
             {
                 run.bundle = Some(bundle);

@@ -1,8 +1,11 @@
 //! What belongs together and what stays apart: splits, sets of questions, tasks and videos.
 
-use trocar::import::{Level, Opened};
+use std::sync::Arc;
 
-use super::{Desk, assert_says, dropped};
+use trocar::import::{Level, Opened};
+use trocar::run::Run;
+
+use super::{Desk, assert_says, dropped, fixture};
 use crate::made::write;
 
 #[test]
@@ -49,4 +52,29 @@ fn a_split_s_file_that_names_its_set_leaves_the_other_splits_alone() {
     }
     let sets = desk.open(&[folder]).library.bundles[0].pair_sets();
     assert_eq!(sets, [("test".to_owned(), 1), ("train".to_owned(), 1)]);
+}
+
+#[test]
+fn other_questions_on_the_same_frames_make_another_benchmark() {
+    let free = |question: &str, reply: &str| format!("image,question,gt,pred\na.png,{question},x,{reply}\n");
+    let choice =
+        |question: &str, reply: &str| format!("image,question,A,B,answer,pred\na.png,{question},x,y,A,{reply}\n");
+    let tables: [fn(&str, &str) -> String; 2] = [free, choice];
+    for table in tables {
+        let mut desk = Desk::new(&[]);
+        desk.drop(&[("one.csv", table("Which tool?", "x"))]);
+        desk.drop(&[("a.png", std::fs::read(fixture("imagefolder/test/green.png")).unwrap())]);
+        desk.drop(&[("two.csv", table("Which organ?", "x"))]);
+        let library = desk.drop(&[("three.csv", table("Which organ?", "y"))]).library;
+        let question = |run: &Arc<Run>| {
+            let bundle = library.bundle_of(run).unwrap();
+            assert_eq!(bundle.images().count(), 1);
+            bundle.pairs.first().map_or_else(|| bundle.choices[0].question.clone(), |item| item.original.clone())
+        };
+        assert_eq!(
+            library.runs.iter().map(question).collect::<Vec<_>>(),
+            ["Which tool?", "Which organ?", "Which organ?"]
+        );
+        assert_eq!(library.bundles.len(), 2);
+    }
 }
