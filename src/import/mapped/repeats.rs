@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::record::Record;
 use super::source::Source;
 use super::understand::Remarks;
-use crate::text::{clipped, counted, word_key};
+use crate::text::{clipped, counted, fold};
 
 /// VLMEvalKit numbers a question's rotated copies by adding this to its index.
 const ROTATION_STEP: u64 = 1_000_000;
@@ -66,17 +66,35 @@ pub fn note<'a>(records: impl Iterator<Item = &'a Record>) -> Option<String> {
     ))
 }
 
-/// Labels that differ only in case or punctuation are one, under the commonest spelling.
+/// A label without its case, and with spaces between its words. Signs stay, as in `A-` and `1-10`.
+fn plain(label: &str) -> String {
+    let letters: Vec<char> = label.chars().collect();
+    let joins_words = |at: usize| match letters.get(at.saturating_sub(1)..at + 2) {
+        Some(&[before, '-', after]) => {
+            [before, after].iter().all(|it| it.is_alphanumeric()) && (before.is_alphabetic() || after.is_alphabetic())
+        }
+        _ => false,
+    };
+    let spaced = |(at, &letter): (usize, &char)| if letter == '_' || joins_words(at) { ' ' } else { letter };
+    fold(&letters.iter().enumerate().map(spaced).collect::<String>())
+}
+
+/// Labels that differ only in case or in what joins their words are one, under the commonest spelling.
 pub fn unify<'a>(labels: impl Iterator<Item = &'a mut String>) {
     let labels: Vec<&mut String> = labels.collect();
     let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
     labels.iter().for_each(|label| *uses.entry(label).or_default() += 1);
     let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
     spellings.sort_by_key(|&(label, uses)| (uses, std::cmp::Reverse(label)));
-    let commonest: HashMap<String, String> =
-        spellings.iter().map(|&(label, _)| (word_key(label), label.to_owned())).collect();
-    if commonest.len() < spellings.len() {
-        labels.into_iter().for_each(|label| *label = commonest[&word_key(label)].clone());
+    let commonest: HashMap<String, &str> = spellings.iter().map(|&(label, _)| (plain(label), label)).collect();
+    if commonest.len() == spellings.len() {
+        return;
+    }
+    let usual: HashMap<String, String> =
+        spellings.iter().map(|&(label, _)| (label.to_owned(), commonest[&plain(label)].to_owned())).collect();
+    for label in labels {
+        let spelling = &usual[label.as_str()];
+        label.clone_from(spelling);
     }
 }
 

@@ -78,3 +78,13 @@ fn other_questions_on_the_same_frames_make_another_benchmark() {
         assert_eq!(library.bundles.len(), 2);
     }
 }
+
+#[test]
+fn signs_tell_tasks_and_videos_apart() {
+    let labels = [("A+", "1.10"), ("A-", "1-10"), ("Tool_count", "case 1"), ("tool-count", "Case-1")];
+    let rows = labels.map(|(task, video)| format!("a.jpg,{task}?,x,x,{task},{video}\n")).concat();
+    let library = dropped(&[("m.csv", &format!("image,question,pred,gt,task,video\n{rows}"))]).library;
+    let pairs = &library.runs[0].paired().unwrap().pairs;
+    let read: Vec<_> = pairs.iter().map(|pair| (&*pair.task, pair.video.as_deref().unwrap())).collect();
+    assert_eq!(read, [("A+", "1.10"), ("A-", "1-10"), ("Tool_count", "Case-1"), ("Tool_count", "Case-1")]);
+}
