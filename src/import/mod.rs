@@ -132,12 +132,13 @@ pub async fn open_with(host: &mut impl Host, before: &Library, options: &Options
     for mut archive in files.backups.drain(..) {
         backup::restore(&mut archive, staged.direct(), &mut library, &mut report).await?;
     }
+    let stored = library.clone();
     let runs = found.apply(&mut staged, &mut library, options, &mut report).await?;
     staged.settle(&library, report.at(Level::Error).next().is_some()).await?;
 
     let (now, later) = pictures::choose(pictures, &library, options, &mut report);
     let pictures = Pictures::read(host, &mut files, &now, || false).await?;
-    settle_manifests(&mut library, before, manifests, &pictures, &mut report);
+    settle_manifests(&mut library, &stored, manifests, &pictures, &mut report);
     pictures.place(&mut library, &mut report);
     images::flag_misfits(before, &library, &mut report);
 
@@ -152,9 +153,10 @@ fn read(path: &str, input: &Input, intake: &mut Intake) -> Result<Found, Problem
 }
 
 /// Takes out of Trocar's own manifests the images whose files are neither stored nor in this import.
+/// `stored` is the library as it was, with what backups restored.
 fn settle_manifests(
     library: &mut Library,
-    before: &Library,
+    stored: &Library,
     manifests: Vec<(String, String)>,
     pictures: &Pictures,
     report: &mut Report,
@@ -162,7 +164,7 @@ fn settle_manifests(
     if manifests.is_empty() {
         return;
     }
-    let known = before.bundles.iter().flat_map(|bundle| bundle.images()).chain(before.waiting.images.values());
+    let known = stored.bundles.iter().flat_map(|bundle| bundle.images()).chain(stored.waiting.images.values());
     let at_hand: HashMap<Sha256Hex, ImageRef> =
         known.chain(pictures.images()).map(|image| (image.sha256.clone(), image.clone())).collect();
     for (path, id) in manifests {

@@ -86,3 +86,19 @@ fn a_record_read_in_pieces_is_the_record_read_whole() {
         assert_eq!(in_pieces.unwrap_err().to_string(), format::read_bundle(broken).unwrap_err().to_string());
     }
 }
+
+#[test]
+fn a_loose_manifest_keeps_the_images_of_a_backup_beside_it() {
+    let (folder, mut disk) = (tempfile::tempdir().unwrap(), Disk::default());
+    let library = disk.open(&[made::fixture("bundle.zip")], &Library::default()).unwrap().library;
+    let mut backup = Backup::new(&library, Vec::new()).unwrap();
+    library.files_in_use().iter().for_each(|hash| backup.add_file(hash, &disk.kept[hash]).unwrap());
+    let paths = [
+        write(folder.path(), "backup.zip", backup.finish().unwrap()),
+        write(folder.path(), "trocar.json", format::write_bundle(&library.bundles[0])),
+    ];
+    let opened = Disk::default().open(&paths, &Library::default()).unwrap();
+    let [before, after] = [&library, &opened.library].map(|it| it.bundles[0].images().count());
+    assert!(before > 0);
+    assert_eq!(after, before);
+}
