@@ -59,7 +59,7 @@ impl Errand for Cover {
     async fn run(self, desk: &Desk) -> Result<Self::Output, String> {
         let (mut covered, mut files) = (HashMap::new(), Vec::new());
         for (hash, covers) in self.0 {
-            let copy = desk.store.file(&hash).await.map(|bytes| cover::covered(&bytes, &covers));
+            let copy = desk.store.read_file(&hash).await?.map(|bytes| cover::covered(&bytes, &covers));
             let copy = copy.transpose().map_err(|error| format!("A frame cannot be covered: {error}."))?;
             covered.insert(hash, copy.as_ref().map(|(image, _)| image.clone()));
             files.extend(copy.map(|(image, bytes)| (image.sha256, bytes)));

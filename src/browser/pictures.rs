@@ -26,7 +26,7 @@ pub const MISSING_IMAGE: &str =
     "A frame's image is no longer stored in this browser. Open the benchmark's images again.";
 
 pub async fn plain(store: &Store, image: &ImageRef) -> Result<RgbImage, String> {
-    pixels::decode(&store.file(&image.sha256).await.ok_or(MISSING_IMAGE)?).map_err(|error| error.to_string())
+    pixels::decode(&store.read_file(&image.sha256).await?.ok_or(MISSING_IMAGE)?).map_err(|error| error.to_string())
 }
 
 /// Where an `<img>` finds a stored image.

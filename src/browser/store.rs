@@ -132,16 +132,27 @@ impl Store {
         committed(transaction).await
     }
 
-    /// The file as the browser holds it, outside wasm memory.
-    pub async fn file_array(&self, hash: &Sha256Hex) -> Option<Uint8Array> {
+    async fn read_array(&self, hash: &Sha256Hex) -> Result<Option<Uint8Array>, StoreError> {
         if !self.is_lasting() {
-            return self.0.loose_files.borrow().get(hash.as_str()).cloned();
+            return Ok(self.0.loose_files.borrow().get(hash.as_str()).cloned());
         }
-        self.reader(FILES).ok()?.get(JsValue::from(hash.as_str())).ok()?.await.ok()??.dyn_into().ok()
+        let stored = self.reader(FILES)?.get(JsValue::from(hash.as_str()))?.await?;
+        Ok(stored.and_then(|value| value.dyn_into().ok()))
     }
 
+    /// `None` only when the file is not stored.
+    pub async fn read_file(&self, hash: &Sha256Hex) -> Result<Option<Vec<u8>>, StoreError> {
+        Ok(self.read_array(hash).await?.map(|array| array.to_vec()))
+    }
+
+    /// The file as the browser holds it, outside wasm memory. A read that fails gives `None` too.
+    pub async fn file_array(&self, hash: &Sha256Hex) -> Option<Uint8Array> {
+        self.read_array(hash).await.ok().flatten()
+    }
+
+    /// A read that fails gives `None` too, so whatever changes or leaves out something on `None` needs `read_file`.
     pub async fn file(&self, hash: &Sha256Hex) -> Option<Vec<u8>> {
-        self.file_array(hash).await.map(|array| array.to_vec())
+        self.read_file(hash).await.ok().flatten()
     }
 
     pub async fn file_hashes(&self) -> Result<HashSet<String>, StoreError> {
