@@ -18,7 +18,7 @@ pub async fn write(store: &Store, library: &Library, watcher: &impl Watcher) -> 
     let mut backup = Backup::new(library, BlobWriter::default()).map_err(failed)?;
     for (done, hash) in files.iter().enumerate() {
         watcher.step(done, files.len(), "Packing frames").await?;
-        if let Some(bytes) = store.file(hash).await {
+        if let Some(bytes) = store.read_file(hash).await? {
             backup.add_file(hash, &bytes).map_err(failed)?;
         }
     }

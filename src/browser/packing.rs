@@ -62,7 +62,7 @@ impl Pack {
         }
         for (done, hash) in images.iter().enumerate() {
             watcher.step(done, images.len(), "Adding images").await?;
-            match store.file(hash).await {
+            match store.read_file(hash).await? {
                 Some(bytes) => archive.add_image(hash, &bytes).map_err(failed)?,
                 None => missing += 1,
             }
