@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Mapping, Role};
 use crate::bundle::ImageRef;
 
+/// One long name must not pad every line, and formatting panics at a width over 65,535.
+const MAX_PADDING: usize = 60;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Preview {
@@ -33,7 +36,7 @@ impl Preview {
     /// For the command line.
     pub fn as_text(&self, path: &str, mapping: &Mapping) -> String {
         let verdict = self.obstacle.as_ref().map_or(self.summary.clone(), |cause| format!("cannot be used: {cause}"));
-        let width = self.columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0);
+        let width = self.columns.iter().map(|column| column.name.chars().count()).max().unwrap_or(0).min(MAX_PADDING);
         let column = |Column { name, examples }: &Column| {
             let (role, example) = (mapping.role_of(name).map_or("-", Role::slug), examples.first().map_or("", |it| it));
             format!("  {name:width$}  {role:17}  {}", example.split_whitespace().collect::<Vec<_>>().join(" "))

@@ -168,3 +168,16 @@ fn version_1_files_still_open_and_a_newer_ledger_is_left_alone() {
     assert!(Ledger::of(&desk.library).unwrap_err().contains("update Trocar"));
     assert_eq!(*desk.drop(&[("m.csv", TWO_MODELS)]).library.documents["tables/ledger"], *newer);
 }
+
+#[test]
+fn a_very_long_column_name_can_be_previewed() {
+    let (mut desk, name) = (Desk::new(&[]), "x".repeat(70_000));
+    desk.drop(&[(
+        "m.jsonl",
+        format!(r#"{{"image": "a.jpg", "question": "Q?", "gt": "x", "pred": "x", "{name}": 1}}"#),
+    )]);
+    let table = desk.ledger().tables.remove(0);
+    let preview =
+        mapping::preview(&table.file, &desk.disk.kept[&table.file.sha256], &table.mapping, &desk.library).unwrap();
+    assert!(preview.as_text("m.jsonl", &table.mapping).contains(&name));
+}
