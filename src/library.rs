@@ -3,7 +3,7 @@
 pub mod backup;
 pub mod cvs;
 pub mod sliced;
-mod tables;
+pub(crate) mod tables;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;

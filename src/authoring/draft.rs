@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::look::Flag;
 use super::subtitles::Caption;
 use super::{Outline, Reason, Span};
-use crate::bundle::{Bundle, Rect, Region, Synonyms};
+use crate::bundle::{Bundle, Rect, Region};
 use crate::format::{Format, to_json};
-use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
+use crate::import::choice::all_synonyms;
 use crate::library::Library;
 
 pub const DRAFT: Format = Format { name: "trocar-draft", version: 1 };
@@ -87,7 +87,7 @@ impl Notes {
 
 impl Draft {
     pub fn new(id: &str, title: &str) -> Self {
-        let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
+        let synonyms = all_synonyms();
         let bundle = Bundle { id: format!("built-{id}"), title: title.to_owned(), synonyms, ..Bundle::default() };
         Self { bundle: Arc::new(bundle), notes: Arc::default() }
     }

@@ -9,6 +9,7 @@ use crate::cue::pixels::MAX_PIXELS;
 use crate::format::{self, FormatError, is_plain_id};
 use crate::hash::Sha256Hex;
 use crate::library::Library;
+use crate::protocol::choice::MAX_OPTIONS;
 use crate::run::{Entry, Run};
 
 const ID_RULE: &str = "an id is 1 to 100 letters, digits, hyphens and underscores";
@@ -40,10 +41,11 @@ pub fn read_bundle(text: &str) -> Result<Bundle, Problem> {
     {
         return Err(Problem::new(format!("pair “{}”: a wording or the answer is empty", item.id)));
     }
-    if let Some(item) = bundle.choices.iter().find(|item| item.answer >= item.options.len() || item.options.len() > 26)
+    if let Some(item) =
+        bundle.choices.iter().find(|item| item.answer >= item.options.len() || item.options.len() > MAX_OPTIONS)
     {
         return Err(Problem::new(format!(
-            "choice item “{}”: “answer” must index one of at most 26 options, from 0",
+            "choice item “{}”: “answer” must index one of at most {MAX_OPTIONS} options, from 0",
             item.id
         )));
     }

@@ -94,7 +94,8 @@ impl Columns {
     }
 }
 
-fn share(row: &Row, column: &str) -> Result<Option<f64>, Problem> {
+/// Yes, no or a number. `None` for a cell that is empty or says so.
+pub fn share(row: &Row, column: &str) -> Result<Option<f64>, Problem> {
     match row.text(&[column]).map(|text| text.to_lowercase()).as_deref() {
         Some("yes" | "true") => Ok(Some(1.0)),
         Some("no" | "false") => Ok(Some(0.0)),

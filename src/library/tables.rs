@@ -7,8 +7,8 @@ use crate::format::Format;
 use crate::hash::Sha256Hex;
 use crate::model::RecordedFile;
 
-const FORMAT: Format = Format { name: "trocar-tables", version: 1 };
-const KEY: &str = "tables/ledger";
+pub const FORMAT: Format = Format { name: "trocar-tables", version: 1 };
+pub const KEY: &str = "tables/ledger";
 
 #[derive(Default, Deserialize)]
 struct Stored {

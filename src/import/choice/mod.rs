@@ -11,7 +11,7 @@ use super::files::stem;
 use super::mapped::{self, Batch};
 use super::question::condition_of;
 use super::{Level, Problem, Report};
-use crate::bundle::{Bundle, Credit};
+use crate::bundle::{Bundle, Credit, Synonyms};
 use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::library::Library;
@@ -50,6 +50,11 @@ pub fn add(library: &mut Library, found: Vec<(RecordedFile, Found)>, report: &mu
 /// True when the import that made this report opened a learner's results.
 pub fn has_class_results(report: &Report) -> bool {
     report.at(Level::Opened).any(|note| note.text.ends_with(FOR_THE_CLASS))
+}
+
+/// For a new benchmark, whose operation is not known.
+pub(crate) fn all_synonyms() -> Synonyms {
+    Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect())
 }
 
 pub(super) fn neuroabench() -> Bundle {

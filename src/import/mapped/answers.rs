@@ -6,7 +6,7 @@ use super::source::Layout;
 use super::understand::{Part, Understanding};
 use crate::hash::Sha256Hex;
 use crate::import::mapping::Role;
-use crate::protocol::choice::letter;
+use crate::protocol::choice::{MAX_OPTIONS, letter};
 use crate::text::counted;
 
 const NO_QUESTION: &str = "(The file does not give the question.)";
@@ -111,7 +111,7 @@ fn settle(record: &mut Record, reader: &Reader, numbering: Numbering, has_choice
     record.options.extend(lost.filter(|_| record.reply.is_some() && record.rotations.is_empty()).map(options::blank));
     record.options.iter_mut().enumerate().filter(|(_, it)| it.is_empty()).for_each(|(at, it)| *it = options::blank(at));
     if record.options.len() < 2 {
-        return Err("it needs 2 to 26 options".to_owned());
+        return Err(format!("it needs 2 to {MAX_OPTIONS} options"));
     }
     let key = record.key.map_or_else(|| numbering.option(&record.answer, &record.options), Ok)?;
     // Where the answer is an option's number, a reply that is only a number is one too.

@@ -7,6 +7,7 @@ use super::source::{Layout, Source};
 use crate::import::mapping::{Mapping, Role};
 use crate::import::table::Table;
 use crate::import::table::workbook::SHEET_COLUMN;
+use crate::protocol::choice::MAX_OPTIONS;
 use crate::protocol::cvs::criterion_key;
 use crate::reading::{answer_text, choice};
 use crate::text::fold;
@@ -81,7 +82,7 @@ fn find<'a>(free: &[&'a str], names: &str) -> Option<&'a str> {
 /// `A`, `B`, … or `option_1`, `option_2`, …, as far as they go.
 fn option_columns(table: &Table) -> Vec<String> {
     let letters = || ('a'..='z').map(String::from).collect::<Vec<_>>();
-    let numbers = |first: usize| (first..first + 26).map(|number| number.to_string()).collect::<Vec<_>>();
+    let numbers = |first: usize| (first..first + MAX_OPTIONS).map(|number| number.to_string()).collect::<Vec<_>>();
     let stems = ["option_", "option", "choice_", "choice", "opt_", "op", "answer_", "doc_"].into_iter();
     let series = stems.flat_map(|stem| [letters(), numbers(0), numbers(1)].map(|marks| (stem, marks)));
     let mut found = [("", letters())].into_iter().chain(series).map(|(stem, marks)| {

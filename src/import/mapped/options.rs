@@ -86,7 +86,7 @@ pub fn read(row: &Row, columns: &[String]) -> Result<Vec<String>, String> {
     }
     // In columns, the second may be a "None" that pandas blanked, which the benchmark can still supply.
     if listed.len() > MAX_OPTIONS || (listed.len() < 2 && columns.len() == 1) {
-        return Err("it needs 2 to 26 options, as a list or separated by tabs".to_owned());
+        return Err(format!("it needs 2 to {MAX_OPTIONS} options, as a list or separated by tabs"));
     }
     let lettered: Vec<&str> = listed.iter().enumerate().filter_map(|(at, text)| after_letter(text, at)).collect();
     let is_lettered = |text: &&String| (0..MAX_OPTIONS).any(|at| after_letter(text, at).is_some());

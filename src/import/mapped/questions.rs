@@ -5,9 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::record::Record;
 use super::scores;
 use super::source::Source;
-use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
+use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Votes, set};
 use crate::export::file_stem;
-use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::import::choice::{self, Rows};
 use crate::import::{Level, Report, endoscapes};
@@ -21,7 +20,7 @@ pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle 
     let is_generic = title.as_deref() != Some(crate::import::files::stem(source.path()));
     let title = title.unwrap_or_else(|| "Imported questions".to_owned());
     let name = file_stem(&title) + &if is_generic { source.sorted_columns().join(" ") } else { String::new() };
-    let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
+    let synonyms = choice::all_synonyms();
     let fresh = match is_neuroabench {
         true => choice::neuroabench(),
         false => {

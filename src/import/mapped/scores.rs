@@ -8,7 +8,7 @@ use super::record::{Reader, Record};
 use super::understand::{Part, Remarks};
 use crate::import::mapping::{Mapping, Role};
 use crate::import::table::{Row, Table};
-use crate::import::{Problem, endoscapes};
+use crate::import::{Problem, endoscapes, votes};
 use crate::library::Library;
 use crate::model::Reply;
 use crate::text::{clipped, counted};
@@ -24,11 +24,10 @@ fn shares(reader: &Reader, row: &Row, of_model: bool) -> Result<Shares, String> 
     for (criterion, label, score) in Role::CRITERIA {
         let role = if of_model { score } else { label };
         let Some((text, column)) = reader.text(row, role).zip(reader.mapping.first(role)) else { continue };
-        let share = match text.to_lowercase().as_str() {
-            "yes" | "true" => Some(1.0),
-            "no" | "false" => Some(0.0),
-            "na" | "nan" | "n/a" | "none" => continue,
-            _ => row.number(&[column]).ok().flatten().filter(|share| (0.0..=1.0).contains(share)),
+        let share = match votes::share(row, column) {
+            Ok(None) => continue,
+            Err(_) if text.eq_ignore_ascii_case("none") => continue,
+            share => share.ok().flatten().filter(|share| (0.0..=1.0).contains(share)),
         };
         let share = share
             .ok_or_else(|| format!("“{column}” holds “{}”, and must be yes, no, or from 0 to 1", clipped(&text, 40)))?;

@@ -3,14 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::Mapping;
-use crate::format::Format;
 use crate::hash::Sha256Hex;
 use crate::import::Report;
 use crate::library::Library;
+use crate::library::tables::{FORMAT, KEY};
 use crate::model::RecordedFile;
-
-const FORMAT: Format = Format { name: "trocar-tables", version: 1 };
-const KEY: &str = "tables/ledger";
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]

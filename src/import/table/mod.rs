@@ -150,6 +150,7 @@ impl Row {
     }
 
     /// A finite number, with a point or a comma before its decimals. An empty cell is `None`.
+    /// `1,200` is 1.2, so this is only for columns whose values stay below a thousand.
     pub fn number(&self, columns: &[&str]) -> Result<Option<f64>, Problem> {
         let Some(text) = self.text(columns) else { return Ok(None) };
         let number = text.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
