@@ -11,7 +11,7 @@ use super::understand::Remarks;
 use crate::bundle::{Bundle, Cue, set};
 use crate::import::files::{file_name, stem};
 use crate::library::Library;
-use crate::text::{counted, fold, grouped, words};
+use crate::text::{counted, fold, grouped, word_key};
 
 /// Questions that share a frame and a wording are compared with a row, up to this many.
 const MAX_RIVALS: usize = 256;
@@ -101,7 +101,13 @@ fn is_embedded(bundle: &Bundle, frame: &str) -> bool {
         .is_some_and(|image| frame.starts_with(image.sha256.short()))
 }
 
-fn agrees(bundle: &Bundle, record: &Record, known: &Known) -> bool {
+/// Its words with a space around each, so that only whole words are found in it.
+fn spaced(text: &str) -> String {
+    format!(" {} ", word_key(text))
+}
+
+/// `asked` is the record's question, `spaced`.
+fn agrees(bundle: &Bundle, record: &Record, asked: &str, known: &Known) -> bool {
     let ends_with =
         |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'));
     let frame = record.frame.is_empty()
@@ -109,9 +115,7 @@ fn agrees(bundle: &Bundle, record: &Record, known: &Known) -> bool {
             && record.cue.image == known.cue.image
         || is_embedded(bundle, known.frame) && file_name(known.frame) == file_name(&record.frame);
     // A prompt may wrap the question in instructions.
-    let asks = |wording: &&str| {
-        format!(" {} ", words(&record.question).join(" ")).contains(&format!(" {} ", words(wording).join(" ")))
-    };
+    let asks = |wording: &&str| asked.contains(&spaced(wording));
     let options = || {
         record.options.len() <= known.options.len()
             && record.options.iter().zip(known.options).all(|(own, known)| own.is_empty() || fold(own) == fold(known))
@@ -131,8 +135,8 @@ fn matches(set: &Set, records: &[Record], naming: Naming) -> Vec<Match> {
     let prefix = format!("{}-", set.name);
     let ids = set.known.iter().zip(0..).map(|(known, at)| (known.id.strip_prefix(&prefix).unwrap_or(known.id), at));
     let by_id: HashMap<&str, usize> = ids.chain(set.known.iter().map(|known| known.id).zip(0..)).collect();
-    let key = |frame: &str, wording: &str, options: &[String]| {
-        (stem(frame).to_owned(), words(wording), options.first().map(|it| fold(it)))
+    let key = |frame: &str, wording: String, options: &[String]| {
+        (stem(frame).to_owned(), wording, options.first().map(|it| fold(it)))
     };
     // Rows may give their frame, their question, or both.
     let shapes: HashSet<[bool; 3]> =
@@ -145,7 +149,7 @@ fn matches(set: &Set, records: &[Record], naming: Naming) -> Vec<Match> {
         let keys = shapes.iter().map(|&[no_frame, no_question, no_options]| {
             key(
                 if no_frame { "" } else { known.frame },
-                if no_question { "" } else { known.wordings[0] },
+                spaced(if no_question { "" } else { known.wordings[0] }),
                 if no_options { &[] } else { known.options },
             )
         });
@@ -157,13 +161,14 @@ fn matches(set: &Set, records: &[Record], naming: Naming) -> Vec<Match> {
     order.sort_by_key(|&at| records[at].has_failed());
     for at in order {
         let record = &records[at];
-        let fits = |at: &usize| set.known.get(*at).is_some_and(|known| agrees(set.bundle, record, known));
+        let asked = spaced(&record.question);
+        let fits = |at: &usize| set.known.get(*at).is_some_and(|known| agrees(set.bundle, record, &asked, known));
         let named = record
             .id
             .as_deref()
             .and_then(|id| if naming.by_position { id.parse().ok() } else { by_id.get(id).copied() });
         let rivals =
-            by_content.get(&key(&record.frame, &record.question, &record.options)).filter(|it| it.len() <= MAX_RIVALS);
+            by_content.get(&key(&record.frame, asked.clone(), &record.options)).filter(|it| it.len() <= MAX_RIVALS);
         let mut rivals: Vec<usize> = rivals.into_iter().flatten().copied().filter(fits).collect();
         let subject =
             |at: usize| (set.known[at].frame, set.known[at].cue, set.known[at].wordings[0], set.known[at].answer);

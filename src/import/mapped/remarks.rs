@@ -115,17 +115,17 @@ pub fn report(job: &Job, understanding: &Understanding, report: &mut Report) -> 
 }
 
 fn summary(kind: Kind, understanding: &Understanding) -> String {
-    let records: Vec<Record> = understanding.parts.first().map(|part| part.records.clone()).unwrap_or_default();
+    let records = understanding.parts.first().map(|part| part.records.as_slice()).unwrap_or_default();
     let count = understanding.records().count();
     let models = understanding.parts.chunk_by(|a, b| a.label == b.label).count();
     let from = if models > 1 { format!(", from {} models or runs", grouped(models)) } else { String::new() };
     match kind {
         _ if count == 0 => "No row can be used".to_owned(),
-        Kind::Questions => questions::summary(&records),
+        Kind::Questions => questions::summary(records),
         Kind::Replies if understanding.parts.windows(2).any(|two| two[0].condition != two[1].condition) => {
             format!("{} under several conditions{from}", counted(count, "recorded answer"))
         }
-        Kind::Replies => format!("{} to {}{from}", counted(count, "recorded answer"), questions::summary(&records)),
+        Kind::Replies => format!("{} to {}{from}", counted(count, "recorded answer"), questions::summary(records)),
         Kind::Labels => format!("{}, to be made into choice questions", counted(count, "labelled frame")),
         Kind::Criteria if records.iter().any(|record| record.reply.is_some()) => {
             format!("CVS scores for {}{from}", counted(count, "frame"))
