@@ -61,11 +61,12 @@ pub fn grouped(number: usize) -> String {
     text
 }
 
-/// `1 frame`, `1,200 frames`.
+/// `1 frame`, `1,200 frames`, `2 boxes`.
 pub fn counted(number: usize, noun: &str) -> String {
     match (number, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) if !stem.ends_with(['a', 'e', 'o']) => format!("{} {stem}ies", grouped(number)),
+        _ if ["x", "ss", "sh", "tch"].iter().any(|end| noun.ends_with(end)) => format!("{} {noun}es", grouped(number)),
         _ => format!("{} {noun}s", grouped(number)),
     }
 }

@@ -125,3 +125,9 @@ fn every_catalogue_pin_is_a_known_source() {
         assert_eq!(known.get(&file.url), Some(&(file.bytes, file.sha256.to_string())), "{}", file.url);
     }
 }
+
+#[test]
+fn counts_take_their_plurals() {
+    let counts = ["box", "reply", "key", "epoch"].map(|noun| trocar::text::counted(2, noun));
+    assert_eq!(counts, ["2 boxes", "2 replies", "2 keys", "2 epochs"]);
+}
