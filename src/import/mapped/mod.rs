@@ -1,6 +1,7 @@
 //! Any table of questions or replies: it is mapped, joined to its benchmark, and made into bundles and runs.
 
 mod answers;
+mod derived;
 mod guess;
 mod join;
 mod options;
@@ -11,14 +12,15 @@ pub mod repeats;
 mod runs;
 mod scores;
 mod source;
+mod structures;
 mod understand;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
+pub use derived::is_derived;
 use guess::Guess;
 pub use guess::{has_known_names, has_scores};
-pub use questions::is_derived;
 pub use record::Record;
 pub use remarks::{preview, row_list};
 pub use runs::{Batch, recall};
@@ -26,7 +28,7 @@ pub use source::Source;
 use understand::{Kind, Understanding, understand};
 
 use super::mapping::{Basis, Ledger, Mapping, OpenedTable, Role, State};
-use super::{Host, Level, Report, choice, detect};
+use super::{Host, Level, Report, detect};
 use crate::bundle::Bundle;
 use crate::library::Library;
 use crate::run::{Entry, Run};
@@ -201,7 +203,7 @@ pub async fn add(
         }
         entries.push(entry);
     }
-    let ids = runs::add(host, library, &batches, report).await;
+    let ids = runs::add(host, library, &mut batches, report).await;
     for entry in &mut entries {
         let own = batches.iter().filter(|batch| batch.source.file == entry.file);
         entry.runs = own.filter_map(|batch| runs::run_of(library, &ids, &batch.file)).collect();
@@ -226,11 +228,7 @@ fn add_questions(
         (&job.source, understanding.parts.into_iter().flat_map(|part| part.records).collect::<Vec<_>>());
     match Kind::of(&job.mapping)? {
         Kind::Criteria => Some(questions::add_votes(library, source, &records, report)),
-        Kind::Labels => {
-            let mut bundle = questions::home(library, source, false);
-            questions::list_frames(&mut bundle, library, source, &records, &choice::Rows::default());
-            choice::add_labels(library, bundle, source.path(), &records, report)
-        }
+        Kind::Labels => structures::add(library, source, &records, report),
         _ => {
             repeats::note(records.iter()).into_iter().for_each(|note| report.add(Level::Warning, source.path(), note));
             Some(questions::add(library, source, records, report))

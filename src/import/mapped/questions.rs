@@ -1,28 +1,17 @@
 //! Puts a table's questions in a bundle, with their frames.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use super::record::Record;
 use super::scores;
 use super::source::Source;
-use crate::bundle::{Bundle, ChoiceItem, Cue, CvsItem, PairedItem, Synonyms, Votes, set};
+use crate::bundle::{Bundle, Cue, CvsItem, PairedItem, Votes, set};
 use crate::export::file_stem;
-use crate::generate::choices::names;
 use crate::hash::Sha256Hex;
 use crate::import::choice::{self, Rows};
 use crate::import::{Level, Report, endoscapes};
 use crate::library::Library;
-use crate::protocol::choice::AskedChoice;
-use crate::protocol::paired::{AskedPair, Condition};
-use crate::run::{Plan, Run};
 use crate::text::{counted, grouped};
-
-/// Starts the id of a bundle that was made from recorded replies, and so cannot vouch for other replies.
-const DERIVED: &str = "answered-";
-
-pub fn is_derived(bundle: &Bundle) -> bool {
-    bundle.id.starts_with(DERIVED)
-}
 
 /// The bundle that a table's questions belong in. Its images and edited synonyms stay.
 pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle {
@@ -31,7 +20,7 @@ pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle 
     let is_generic = title.as_deref() != Some(crate::import::files::stem(source.path()));
     let title = title.unwrap_or_else(|| "Imported questions".to_owned());
     let name = file_stem(&title) + &if is_generic { source.sorted_columns().join(" ") } else { String::new() };
-    let synonyms = Synonyms(names::neurosurgery().0.into_iter().chain(Synonyms::cholecystectomy().0).collect());
+    let synonyms = choice::all_synonyms();
     let fresh = match is_neuroabench {
         true => choice::neuroabench(),
         false => {
@@ -42,7 +31,14 @@ pub fn home(library: &Library, source: &Source, is_neuroabench: bool) -> Bundle 
 }
 
 /// Lists a frame, with its image if that was in the table. A frame of Endoscapes brings what is known of it.
-fn list_frame(bundle: &mut Bundle, library: &Library, source: &Source, name: &str, cue: &Cue, video: Option<&String>) {
+pub fn list_frame(
+    bundle: &mut Bundle,
+    library: &Library,
+    source: &Source,
+    name: &str,
+    cue: &Cue,
+    video: Option<&String>,
+) {
     let known = || library.bundle(endoscapes::ID)?.frames.get(name).cloned();
     let frame = bundle.frames.entry(name.to_owned()).or_insert_with(|| known().unwrap_or_default());
     frame.video = video.cloned().or(frame.video.take());
@@ -80,18 +76,22 @@ fn name(records: &mut [Record], source: &Source, bundle: &Bundle) {
     }
 }
 
+/// Tells whether a set's earlier items stay. A shard only adds, and a split's file replaces only its own sets.
+pub fn sets_that_stay(source: &Source, records: &[Record]) -> impl Fn(&str) -> bool + use<> {
+    let (is_shard, split) = (source.shard().is_some(), source.split());
+    let own: HashSet<String> = records.iter().filter_map(|it| it.set.as_deref().or(split)).map(str::to_owned).collect();
+    move |name: &str| is_shard || (split.is_some() && !own.contains(set::standard(name)))
+}
+
 /// Adds the questions in place of those that a file of this name gave before, and returns the bundle's id.
 pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, report: &mut Report) -> String {
     let path = source.path();
     let is_neuroabench = choice::is_named_neuroabench(path) && Rows::of(&records).is_filed_by_answer;
     let mut bundle = home(library, source, is_neuroabench);
     let (old_pairs, old_choices) = (bundle.pairs.clone(), bundle.choices.clone());
-    if source.shard().is_none() {
-        let is_other_split =
-            |set: &String| source.split().is_some_and(|own| own != set) && records.iter().all(|it| it.set.is_none());
-        bundle.pairs.retain(|item| is_other_split(&item.set));
-        bundle.choices.retain(|item| is_other_split(&item.set));
-    }
+    let stays = sets_that_stay(source, &records);
+    bundle.pairs.retain(|item| stays(&item.set));
+    bundle.choices.retain(|item| stays(&item.set));
     name(&mut records, source, &bundle);
     let ids: HashSet<&String> = records.iter().filter_map(|record| record.id.as_ref()).collect();
     bundle.pairs.retain(|item| !ids.contains(&item.id));
@@ -119,8 +119,10 @@ pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, rep
             ..PairedItem::default()
         };
         // Opening the same file again must not undo a person's review of it.
-        let same = earlier.get(&item.id).filter(|old| PairedItem { review: None, ..(**old).clone() } == item);
-        same.map_or(item, |old| (*old).clone())
+        let unreviewed =
+            |old: &PairedItem| PairedItem { review: None, set: set::standard(&old.set).to_owned(), ..old.clone() };
+        let review = earlier.get(&item.id).copied().filter(|old| unreviewed(old) == item).and_then(|old| old.review);
+        PairedItem { review, ..item }
     };
     let pairs: Vec<PairedItem> = records.iter().filter(|record| record.key.is_none()).map(pair).collect();
     report.add(Level::Opened, path, format!("{}, in “{}”", summary(&records), bundle.title));
@@ -137,16 +139,18 @@ pub fn add(library: &mut Library, source: &Source, mut records: Vec<Record>, rep
         .iter()
         .map(|it| (&it.frame, &it.original))
         .chain(old_choices.iter().map(|it| (&it.frame, &it.question)));
-    if let gone @ 1.. = old.filter(|it| !wordings.contains(it)).count() {
-        let text = format!(
-            "it replaces {} that a file of this name gave before; rename it to keep both",
-            counted(gone, "question")
-        );
-        report.add(Level::Warning, path, text);
-    }
+    note_replaced(old.filter(|it| !wordings.contains(it)).count(), path, report);
     let id = bundle.id.clone();
     library.put_bundle(bundle);
     id
+}
+
+pub fn note_replaced(gone: usize, path: &str, report: &mut Report) {
+    if gone > 0 {
+        let questions = counted(gone, "question");
+        let text = format!("it replaces {questions} that a file of this name gave before; rename it to keep both");
+        report.add(Level::Warning, path, text);
+    }
 }
 
 /// Such as "12 choice questions and 3 free-text questions".
@@ -177,7 +181,7 @@ pub fn add_votes(library: &mut Library, source: &Source, records: &[Record], rep
     id
 }
 
-fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record]) {
+pub fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: &[Record]) {
     list_frames(bundle, library, source, records, &Rows::default());
     for record in records {
         let frame = bundle.frames.entry(record.frame.clone()).or_default();
@@ -189,61 +193,4 @@ fn list_votes(bundle: &mut Bundle, library: &Library, source: &Source, records: 
     let set = |split: &Option<String>| split.clone().unwrap_or_else(|| set::TEST.to_owned());
     bundle.cvs =
         voted.map(|(name, frame)| CvsItem { id: name.clone(), set: set(&frame.split), frame: name.clone() }).collect();
-}
-
-/// Makes a benchmark of the questions that a recorded run answers, so that its images have a place and another
-/// model can be asked the same. Returns its id. Questions that it already has stay as they are, unless these are more.
-pub fn derive(library: &mut Library, source: &Source, run: &Run, records: &[Record]) -> String {
-    let frames: BTreeSet<&String> = records.iter().map(|record| &record.frame).collect();
-    let id = run.bundle.clone().unwrap_or_else(|| format!("{DERIVED}{}", Sha256Hex::of_fields(frames).short()));
-    let title = source.title().unwrap_or_else(|| run.name.clone());
-    let fresh = || Bundle { id: id.clone(), title, synonyms: run.synonyms.clone(), ..Bundle::default() };
-    let mut bundle = library.bundle(&id).map_or_else(fresh, |known| Bundle::clone(known));
-    bundle.description = "The questions of a file of recorded answers.".to_owned();
-    match &*run.plan {
-        Plan::Choice(plan) if plan.questions.len() > bundle.choices.len() => {
-            plan.questions.iter().for_each(|it| {
-                list_frame(&mut bundle, library, source, &it.item.frame, &it.item.cue, it.video.as_ref())
-            });
-            let item = |(asked, at): (&AskedChoice, usize)| {
-                let is_shared = asked.item.set != set::TEST;
-                ChoiceItem {
-                    id: if is_shared { format!("{}-{at}", asked.item.set) } else { asked.item.id.clone() },
-                    ..asked.item.clone()
-                }
-            };
-            bundle.choices = plan.questions.iter().zip(1..).map(item).collect();
-        }
-        Plan::Paired(plan) => {
-            let wording = |pair: &AskedPair, side| pair.sides.get(&side).map(|asked| asked.question.clone());
-            let item = |(pair, number): (&AskedPair, usize)| PairedItem {
-                id: number.to_string(),
-                set: set::TEST.to_owned(),
-                frame: pair.frame.clone(),
-                task: pair.task.clone(),
-                cue: pair.cue.clone(),
-                instruction: pair.sides.values().next().map(|asked| asked.instruction.clone()).unwrap_or_default(),
-                original: pair.question().to_owned(),
-                less_biased: wording(pair, Condition::Original)
-                    .and(wording(pair, Condition::LessBiased))
-                    .unwrap_or_default(),
-                answer: pair.reference.clone(),
-                ..PairedItem::default()
-            };
-            let items: Vec<PairedItem> = plan.pairs.iter().zip(1..).map(item).collect();
-            let wordings = |items: &[PairedItem]| items.len() + items.iter().filter(|item| item.is_pair()).count();
-            plan.pairs
-                .iter()
-                .for_each(|it| list_frame(&mut bundle, library, source, &it.frame, &it.cue, it.video.as_ref()));
-            if wordings(&items) > wordings(&bundle.pairs) {
-                bundle.pairs = items;
-            }
-        }
-        Plan::Cvs(_) => list_votes(&mut bundle, library, source, records),
-        _ => {}
-    }
-    if library.bundle(&id).is_none_or(|known| **known != bundle) {
-        library.put_bundle(bundle);
-    }
-    id
 }
