@@ -16,6 +16,8 @@ use std::ops::Range;
 
 pub use refusal::is_refusal;
 
+const THINK_END: &str = "</think>";
+
 /// What a reply was read as, and from which words.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Read<T> {
@@ -32,14 +34,7 @@ pub fn answer_text(reply: &str) -> &str {
 }
 
 fn answer_span(reply: &str) -> Range<usize> {
-    const THINK_END: &str = "</think>";
-    let (mut start, mut line_end) = (0, 0);
-    for line in reply.split_inclusive('\n') {
-        line_end += line.len();
-        if line.trim() == "assistant" {
-            start = line_end;
-        }
-    }
+    let mut start = echo_end(reply);
     if let Some(at) = reply[start..].rfind(THINK_END) {
         start += at + THINK_END.len();
     }
@@ -49,4 +44,18 @@ fn answer_span(reply: &str) -> Range<usize> {
     let rest = reply[start..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let start = reply.len() - rest.len();
     start..start + rest.trim_end().len()
+}
+
+/// Where an echoed chat ends. A last line of `assistant` that follows no other words of its turn is the answer itself.
+fn echo_end(reply: &str) -> usize {
+    let (mut end, mut line_start, text_end) = (0, 0, reply.trim_end().len());
+    for line in reply.split_inclusive('\n') {
+        let (before, line_end) = (&reply[end..line_start], line_start + line.len());
+        let is_answer = || line_end >= text_end && (before.trim().is_empty() || before.trim_end().ends_with(THINK_END));
+        if line.trim() == "assistant" && !is_answer() {
+            end = line_end;
+        }
+        line_start = line_end;
+    }
+    end
 }

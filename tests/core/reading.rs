@@ -59,7 +59,10 @@ fn the_answer_follows_the_echoed_chat_and_the_reasoning() {
     assert_eq!(answer_text("a</think>b</think> c"), "c");
     assert_eq!(answer_text("user\nUse <think> tags\nassistant\n<think>x</think>two"), "two");
     assert_eq!(answer_text("<think>a</think>b<think>c"), "");
-    assert_eq!(answer_text("assistant"), "");
+    assert_eq!(answer_text("user\nWho holds it?\nassistant\n"), "");
+    for reply in ["assistant", "\nassistant\n", "user\nWho?\nassistant\nassistant\n", "<think>x</think>\nassistant"] {
+        assert_eq!(answer_text(reply), "assistant", "{reply:?}");
+    }
 }
 
 #[test]
