@@ -331,6 +331,22 @@ fn actions_counts_and_triplets_are_read_in_any_form() {
 }
 
 #[test]
+fn a_stray_comma_in_one_reference_leaves_the_triplets_readable() {
+    for odd in ["hook, dissect, cystic_plate,", "hook, dissect, cystic_plate, upper"] {
+        let triplets = matcher(&[TRIPLETS, &[odd]].concat());
+        assert_eq!(lenient(&triplets, "The grasper is retracting the gallbladder.", ""), TRIPLETS[0], "{odd}");
+        assert_eq!(lenient(&triplets, odd, ""), odd);
+    }
+}
+
+#[test]
+fn a_total_above_twenty_is_read_beside_its_breakdown() {
+    let read = |reply| lenient(&matcher(&["20", "21", "22"]), reply, "How many tools are visible?");
+    assert_eq!(read("21 tools: twenty graspers and one hook."), "21");
+    assert_eq!(read("22 tools: twenty graspers and one hook."), "Several");
+}
+
+#[test]
 fn a_task_with_few_answers_still_sees_rivals() {
     let (grasper, yes) = (matcher(&["grasper"]), matcher(&["Yes"]));
     let tools: &[(&str, &[&str])] = &[

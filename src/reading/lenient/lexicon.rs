@@ -38,6 +38,8 @@ pub struct Name {
     pub words: Range<usize>,
     pub label: Label,
     pub kind: Kind,
+    /// The number that it stands for.
+    pub value: Option<u32>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +47,7 @@ pub struct Lexicon {
     /// Each name's stems and label, under its first stem.
     names: BTreeMap<String, Vec<(Vec<String>, Label)>>,
     kinds: Vec<Kind>,
+    values: Vec<Option<u32>>,
     /// The labels that the synonym table gives as labels, which no synonym may take over.
     heads: Vec<Label>,
 }
@@ -80,7 +83,10 @@ impl Lexicon {
 
     /// Gives a name a label of its own.
     pub fn separate(&mut self, name: &str, kind: Kind) -> Label {
-        self.kinds.push(if name.trim().parse::<u32>().is_ok() { Kind::Number } else { kind });
+        let digits = name.trim().parse::<u32>().ok();
+        let spelt = NUMBERS.split_whitespace().zip(0..).find(|(word, _)| word.eq_ignore_ascii_case(name.trim()));
+        self.kinds.push(if digits.is_some() { Kind::Number } else { kind });
+        self.values.push(digits.or(spelt.map(|(_, value)| value)));
         self.bind(name, self.kinds.len() - 1);
         self.kinds.len() - 1
     }
@@ -114,12 +120,15 @@ impl Lexicon {
             let longest =
                 self.names.get(stems[at]).into_iter().flatten().filter(fits).max_by_key(|(name, _)| name.len());
             let name = match longest {
-                Some((name, label)) => {
-                    Some(Name { words: at..at + name.len(), label: *label, kind: self.kinds[*label] })
-                }
+                Some((name, label)) => Some(Name {
+                    words: at..at + name.len(),
+                    label: *label,
+                    kind: self.kinds[*label],
+                    value: self.values[*label],
+                }),
                 // "No tools" is a count of zero, which is the first label.
                 None if stems[at] == "no" && counts_nothing(prose, at) => {
-                    Some(Name { words: at..at + 1, label: 0, kind: Kind::Number })
+                    Some(Name { words: at..at + 1, label: 0, kind: Kind::Number, value: Some(0) })
                 }
                 None => None,
             };

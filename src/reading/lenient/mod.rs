@@ -74,15 +74,15 @@ impl Matcher {
             lists: BTreeMap::new(),
             verdicts: BTreeMap::new(),
         };
-        let width = answers.iter().map(|answer| answer.split(',').count()).max().unwrap_or(0);
+        let width = usual_width(&answers);
         for answer in answers {
             matcher.exact.entry(fold(answer)).or_insert_with(|| answer.to_owned());
-            let parts: Vec<&str> = answer.split(',').map(str::trim).collect();
+            let parts = parts_of(answer);
             if let Some(verdict) = verdict_named(answer) {
                 matcher.verdicts.entry(verdict).or_insert_with(|| answer.to_owned());
-            } else if width > 1 && parts.len() == width {
+            } else if Some(parts.len()) == width {
                 matcher.lists.entry(parts.join(", ")).or_insert_with(|| answer.to_owned());
-                matcher.parts.resize_with(width, Slot::default);
+                matcher.parts.resize_with(parts.len(), Slot::default);
                 for (slot, part) in matcher.parts.iter_mut().zip(parts) {
                     slot.add(part, &mut matcher.lexicon);
                 }
@@ -153,6 +153,19 @@ impl Matcher {
         let span = parts.iter().map(|part| part.span.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
         Ok(span.map(|span| Read { value: self.lists.get(&joined).cloned().unwrap_or(joined), span }))
     }
+}
+
+fn parts_of(answer: &str) -> Vec<&str> {
+    answer.split(',').map(str::trim).filter(|part| !part.is_empty()).collect()
+}
+
+/// How many parts most of the lists have, so that one odd answer does not decide how the rest are read.
+fn usual_width(answers: &[&str]) -> Option<usize> {
+    let mut counts = BTreeMap::<usize, usize>::new();
+    for width in answers.iter().map(|answer| parts_of(answer).len()).filter(|&width| width > 1) {
+        *counts.entry(width).or_default() += 1;
+    }
+    counts.into_iter().max_by_key(|&(width, count)| (count, width)).map(|(width, _)| width)
 }
 
 fn verdict_named(answer: &str) -> Option<CheckAnswer> {

@@ -124,12 +124,10 @@ impl Slot {
     }
 }
 
-/// Keeps only the total of "two tools: one grasper and one hook". A number's label is its value.
+/// Keeps only the total of "two tools: one grasper and one hook".
 fn drop_breakdown(names: &mut Vec<&Name>) {
-    if names.len() > 2
-        && names.iter().all(|name| name.kind == Kind::Number)
-        && names[1..].iter().map(|name| name.label).sum::<usize>() == names[0].label
-    {
+    let values: Option<Vec<u64>> = names.iter().map(|name| name.value.map(u64::from)).collect();
+    if values.is_some_and(|values| values.len() > 2 && values[1..].iter().sum::<u64>() == values[0]) {
         names.truncate(1);
     }
 }
