@@ -228,3 +228,15 @@ fn a_few_pairs_that_all_agree_do_not_show_that_the_image_adds_nothing() {
     let model = sheet(&scripted(&benchmark(10, 3), &Condition::USUAL, |_, _| true), Rule::Exact);
     assert_eq!(diagnose(&model, None, &Group::default().with_task("Action")).0, Diagnosis::NotEnoughEvidence);
 }
+
+#[test]
+fn only_the_pairs_with_a_text_only_answer_can_show_that_the_image_adds_nothing() {
+    let diagnosis = |one_in: usize| {
+        let run = answered(&benchmark(10, 50), &[Original, LessBiased, TextOnly], |pair, side| {
+            let is_answered = side != TextOnly || pair.id.parse::<usize>().unwrap().is_multiple_of(one_in);
+            is_answered.then(|| Reply::finished(pair.reference.clone()))
+        });
+        diagnose(&sheet(&run, Rule::Exact), None, &Group::default().with_task("Action")).0
+    };
+    assert_eq!([diagnosis(25), diagnosis(5)], [Diagnosis::NotEnoughEvidence, Diagnosis::ReadsWording]);
+}

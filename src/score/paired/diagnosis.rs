@@ -32,79 +32,121 @@ impl Diagnosis {
     }
 }
 
-/// The verdict on a group, and its reason. `wording` is the wording baseline on the same pairs.
-pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagnosis, String) {
-    let slice = sheet.slice(group);
-    let (pairs, clusters) = (slice.lines.len(), slice.clusters());
-    if pairs < MIN_PAIRS || clusters < FEW_CLUSTERS {
-        let (pairs, videos) =
-            (counted(pairs, "pair"), counted(clusters, if sheet.by_video { "video" } else { "frame" }));
-        return (
-            Diagnosis::NotEnoughEvidence,
-            format!("{pairs} from {videos}; a verdict needs {MIN_PAIRS} from {FEW_CLUSTERS}."),
-        );
-    }
-    let firm = |difference: Option<Difference>| -> Option<(String, Interval)> {
-        let estimate = difference?.estimate;
-        Some((percent(estimate.value, 1), estimate.trusted().filter(|_| estimate.n >= MIN_PAIRS)?))
-    };
-    // Eight tasks are eight chances of a stray interval, so a gap must also pass the adjusted test.
-    let gap =
-        firm(slice.difference(Contrast::Gap)).filter(|found| found.1.low > 0.0 && passes_among_tasks(sheet, group));
-    let gain = firm(slice.difference(Contrast::ImageGain)).or_else(|| firm(slice.difference(Contrast::FrameGain)));
-    let lead =
-        firm(wording.and_then(|wording| Comparison::new(sheet, wording).difference(group, Condition::LessBiased)));
-    let is_positive = |found: &(String, Interval)| found.1.low > 0.0;
+/// A difference with enough pairs and videos behind it.
+struct Usable {
+    points: String,
+    interval: Interval,
+    n: usize,
+}
 
-    if let Some((points, _)) = gap {
-        let also = if lead.as_ref().is_some_and(is_positive) {
-            " It still beats the wording baseline, so it also looks."
-        } else {
-            ""
-        };
-        return (Diagnosis::ReadsWording, format!("Removing the names costs {points} points.{also}"));
+impl Usable {
+    fn of(difference: Option<Difference>) -> Option<Self> {
+        let estimate = difference?.estimate;
+        let interval = estimate.trusted().filter(|_| estimate.n >= MIN_PAIRS)?;
+        Some(Self { points: percent(estimate.value, 1), interval, n: estimate.n })
     }
-    // With no discordant pair the interval has no width; the rule of three bounds what it could hide.
-    let could_show_gain = 3.0 / pairs as f64 <= NEGLIGIBLE_GAIN;
-    if could_show_gain && gain.as_ref().is_some_and(|(_, interval)| interval.high < NEGLIGIBLE_GAIN) {
-        // A model that is wrong either way has not been shown to read anything.
-        let classes = slice.lines.iter().map(|line| &line.truth).collect::<HashSet<_>>().len();
-        let blind = slice.accuracy(Condition::TextOnly).or_else(|| slice.accuracy(Condition::OtherFrame));
-        if let Some(blind) =
-            blind.filter(|blind| blind.trusted().is_some_and(|interval| interval.low > 1.0 / classes as f64))
-        {
-            return (
-                Diagnosis::ReadsWording,
-                format!("It scores {}% without the right image, and the image adds nothing.", percent(blind.value, 1)),
-            );
-        }
-    }
-    match (lead, gain) {
-        (Some(lead), gain) if is_positive(&lead) && gain.as_ref().is_none_or(is_positive) => {
-            let added = gain.map(|(points, _)| format!(", and the image adds {points}")).unwrap_or_default();
-            (
-                Diagnosis::UsesImage,
-                format!("Without the names it beats the wording baseline by {} points{added}.", lead.0),
-            )
-        }
-        (Some(lead), _) if is_positive(&lead) => (
-            Diagnosis::NotEnoughEvidence,
-            "It beats the wording baseline, but the image gain could be zero.".to_owned(),
-        ),
-        (Some(_), _) => {
-            (Diagnosis::NotEnoughEvidence, "No clear gap, and no clear lead over the wording baseline.".to_owned())
-        }
-        (None, _) => (
-            Diagnosis::NotEnoughEvidence,
-            "No clear gap, and too little to compare with the wording baseline.".to_owned(),
-        ),
+
+    fn is_clear(&self) -> bool {
+        self.interval.low > 0.0
     }
 }
 
-/// `Sheet::tests` for one group, without the intervals that it would resample for all the others.
-fn passes_among_tasks(sheet: &Sheet, group: &Group) -> bool {
-    let p_of = |member: Group| Some((member == *group, sheet.slice(&member).mcnemar_p(Contrast::Gap)?));
-    let (is_own, p_values): (Vec<bool>, Vec<f64>) =
-        sheet.groups(&Group::default()).into_iter().filter_map(p_of).unzip();
-    is_own.into_iter().zip(holm(&p_values)).any(|(is_own, p)| is_own && p < ALPHA)
+/// The verdict on one group. For several groups of a sheet, use a [`Diagnoser`].
+pub fn diagnose(sheet: &Sheet, wording: Option<&Sheet>, group: &Group) -> (Diagnosis, String) {
+    Diagnoser::new(sheet, wording).diagnose(group)
+}
+
+/// What the verdicts on one sheet share.
+pub struct Diagnoser<'a> {
+    sheet: &'a Sheet,
+    wording: Option<Comparison<'a>>,
+    /// The groups whose gap passes the adjusted test.
+    passing: Vec<Group>,
+}
+
+impl<'a> Diagnoser<'a> {
+    /// `wording` is the wording baseline on the same pairs.
+    pub fn new(sheet: &'a Sheet, wording: Option<&'a Sheet>) -> Self {
+        Self { sheet, wording: wording.map(|wording| Comparison::new(sheet, wording)), passing: passing_gaps(sheet) }
+    }
+
+    /// The verdict on a group, and its reason.
+    pub fn diagnose(&self, group: &Group) -> (Diagnosis, String) {
+        let (sheet, slice) = (self.sheet, self.sheet.slice(group));
+        let (pairs, clusters) = (slice.lines.len(), slice.clusters());
+        if pairs < MIN_PAIRS || clusters < FEW_CLUSTERS {
+            let (pairs, videos) =
+                (counted(pairs, "pair"), counted(clusters, if sheet.by_video { "video" } else { "frame" }));
+            return (
+                Diagnosis::NotEnoughEvidence,
+                format!("{pairs} from {videos}; a verdict needs {MIN_PAIRS} from {FEW_CLUSTERS}."),
+            );
+        }
+        // Eight tasks are eight chances of a stray interval, so a gap must also pass the adjusted test.
+        let gap =
+            Usable::of(slice.difference(Contrast::Gap)).filter(|gap| gap.is_clear() && self.passing.contains(group));
+        let (gain, control) = [Contrast::ImageGain, Contrast::FrameGain]
+            .into_iter()
+            .find_map(|contrast| Some((Usable::of(slice.difference(contrast))?, contrast.sides()[1])))
+            .unzip();
+        let lead =
+            Usable::of(self.wording.as_ref().and_then(|wording| wording.difference(group, Condition::LessBiased)));
+
+        if let Some(Usable { points, .. }) = gap {
+            let also = if lead.as_ref().is_some_and(Usable::is_clear) {
+                " It still beats the wording baseline, so it also looks."
+            } else {
+                ""
+            };
+            return (Diagnosis::ReadsWording, format!("Removing the names costs {points} points.{also}"));
+        }
+        // With no discordant pair the interval has no width; the rule of three bounds what it could hide.
+        if gain
+            .as_ref()
+            .is_some_and(|gain| 3.0 / gain.n as f64 <= NEGLIGIBLE_GAIN && gain.interval.high < NEGLIGIBLE_GAIN)
+        {
+            // A model that is wrong either way has not been shown to read anything.
+            let classes = slice.lines.iter().map(|line| &line.truth).collect::<HashSet<_>>().len();
+            let blind = control.and_then(|control| slice.accuracy(control));
+            if let Some(blind) =
+                blind.filter(|blind| blind.trusted().is_some_and(|interval| interval.low > 1.0 / classes as f64))
+            {
+                return (
+                    Diagnosis::ReadsWording,
+                    format!(
+                        "It scores {}% without the right image, and the image adds nothing.",
+                        percent(blind.value, 1)
+                    ),
+                );
+            }
+        }
+        match (lead, gain) {
+            (Some(lead), gain) if lead.is_clear() && gain.as_ref().is_none_or(Usable::is_clear) => {
+                let added = gain.map(|gain| format!(", and the image adds {}", gain.points)).unwrap_or_default();
+                (
+                    Diagnosis::UsesImage,
+                    format!("Without the names it beats the wording baseline by {} points{added}.", lead.points),
+                )
+            }
+            (Some(lead), _) if lead.is_clear() => (
+                Diagnosis::NotEnoughEvidence,
+                "It beats the wording baseline, but the image gain could be zero.".to_owned(),
+            ),
+            (Some(_), _) => {
+                (Diagnosis::NotEnoughEvidence, "No clear gap, and no clear lead over the wording baseline.".to_owned())
+            }
+            (None, _) => (
+                Diagnosis::NotEnoughEvidence,
+                "No clear gap, and too little to compare with the wording baseline.".to_owned(),
+            ),
+        }
+    }
+}
+
+/// `Sheet::tests` without the intervals, which it would resample for every group.
+fn passing_gaps(sheet: &Sheet) -> Vec<Group> {
+    let tested = |group: Group| sheet.slice(&group).mcnemar_p(Contrast::Gap).map(|p| (group, p));
+    let (groups, p_values): (Vec<Group>, Vec<f64>) =
+        sheet.groups(&Group::default()).into_iter().filter_map(tested).unzip();
+    groups.into_iter().zip(holm(&p_values)).filter_map(|(group, p)| (p < ALPHA).then_some(group)).collect()
 }
