@@ -43,7 +43,7 @@ impl Run {
         }
     }
 
-    /// These items, with their answers and the judge. What the answers cost stays with this run.
+    /// These items, with their answers, the rulings on those and the judge. What the answers cost stays with this run.
     pub fn part(&self, items: &[usize]) -> Self {
         fn pick<T: Clone>(all: &[T], items: &[usize]) -> Vec<T> {
             items.iter().filter_map(|&item| all.get(item).cloned()).collect()
@@ -73,6 +73,11 @@ impl Run {
                 log.push(Entry::Reply { call: planned.key.clone(), reply: Reply { usage: None, ..reply.clone() } });
             }
         });
+        if self.log.has_overrides() {
+            let is_own =
+                |entry: &&Entry| matches!(entry, Entry::Override { answer, .. } if seen.contains(&answer.call));
+            log.extend(self.log.entries().iter().filter(is_own).cloned());
+        }
         log.extend(self.log.judge().map(|judge| Entry::Judge { judge: Some(judge.clone()) }));
         Self { plan: Arc::new(plan), ..self.with_log(log) }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::cvs::Judgements;
 use super::cvs::ranking::Ranking;
-use super::paired::{FREE_FORM_GAIN, Marker, Rule};
+use super::paired::{Marker, Rule, Sheet};
 use super::{Outcome, choice};
 use crate::protocol::choice::Mode;
 use crate::protocol::cvs::{LabelRule, Method};
@@ -85,7 +85,8 @@ impl Scoreboard {
             marks.ranked.iter().for_each(|(&key, ranked)| sum.ranked.entry(key).or_default().extend(ranked));
         }
         let total = |count: fn(&Marks) -> usize| lines.values().map(count).sum::<usize>() as f64;
-        let is_lenient = total(|it| it.right_leniently) > total(|it| it.right) + FREE_FORM_GAIN * total(|it| it.n);
+        let share = |count: fn(&Marks) -> usize| total(count) / total(|it| it.n).max(1.0);
+        let is_lenient = Sheet::leading_matcher(share(|it| it.right), share(|it| it.right_leniently)) == Rule::Lenient;
         let row = |(line, marks): (&Line, &Marks)| {
             let accuracy = if is_lenient { marks.right_leniently } else { marks.right } as f64 / marks.n as f64;
             let (title, value) = match line {

@@ -97,7 +97,10 @@ impl Filter {
             Show::Unscored => !is_scored(repeat),
             Show::Common | Show::Achieved => is_scored(repeat),
         };
-        (0..entrant.planned_repeats()).find(tells).unwrap_or(0)
+        // A missing score lists a frame in any repeat; the figures rest only on the repeats that count.
+        let may_tell = |repeat: &usize| self.show == Show::Unscored || entrant.repeats.contains(repeat);
+        let telling = (0..entrant.planned_repeats()).filter(may_tell).find(tells);
+        telling.or(entrant.repeats.first().copied()).unwrap_or(0)
     }
 
     /// The cases that pass, from the highest score down. For all criteria together, the lowest of them ranks a frame.

@@ -16,7 +16,6 @@ mod slice;
 pub use export::{answer_records, measurements, paced_measurements};
 pub use group::{Contrast, Group};
 pub use marking::{Marked, Rule, verdict_of};
-pub(super) use sheet::FREE_FORM_GAIN;
 pub use sheet::{Line, Scope, Sheet};
 pub use slice::{Slice, Tested};
 pub(crate) use {marking::Marker, sheet::alignment};

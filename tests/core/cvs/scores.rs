@@ -155,4 +155,7 @@ fn the_frames_behind_a_rate_are_those_that_it_counts() {
         (vec![3, 1], vec![2])
     );
     assert_eq!(filter(Show::FalseSafe).telling_repeat(&board, entrant, 1), 1);
+    let mut without_first = entrant.clone();
+    without_first.repeats = vec![1];
+    assert_eq!(filter(Show::FalseSafe).telling_repeat(&board, &without_first, 3), 1);
 }

@@ -136,6 +136,10 @@ fn live_scores_fill_in_and_end_as_the_report_does() {
     let mut choice = choice_run(&bundle);
     answer(&mut choice, Work::Answers, usize::MAX, |_| "A".to_owned());
     assert_eq!(scores(&mut Scoreboard::new(&choice, Work::Answers), &choice).1, [(0.75, 120), (0.0, 120)]);
+    let sheet = trocar::score::choice::Sheet::new(&Arc::new(choice.clone()));
+    let right = sheet.lines.iter().find(|line| line.credit(Mode::Original) == Some(true)).unwrap();
+    choice.log.push(Entry::Override { answer: sheet.answer_key(right, Mode::Original).unwrap(), correct: Some(false) });
+    assert_eq!(scores(&mut Scoreboard::new(&choice, Work::Answers), &choice).1, [(89.0 / 120.0, 120), (0.0, 120)]);
 
     let mut cvs = cvs_run(&bundle, &[Method::Direct]);
     answer(&mut cvs, Work::Answers, usize::MAX, |key| {
