@@ -10,7 +10,7 @@ use crate::generate::choices::{self, Generated, names};
 use crate::protocol::choice::{letter, picture_for};
 use crate::text::{counted, grouped};
 use crate::ui::app::{Shared, use_app};
-use crate::ui::widgets::{ConfirmButton, afresh, number_field};
+use crate::ui::widgets::{ConfirmButton, afresh, caution, number_field};
 
 const PREVIEWED: usize = 6;
 
@@ -55,7 +55,7 @@ pub fn tab(bundle: Shared<Bundle>) -> AnyView {
                     <textarea class="name-table" rows="12" spellcheck="false" aria-describedby="name-table-help" prop:value=text.get_untracked() on:change=move |event| text.set(event_target_value(&event))></textarea>
                 </label>
                 <p id="name-table-help" class="soft small">"One line each: " <code>"standard name = other name; ABBREVIATION"</code> ". The audit and lenient scoring of new runs use this table too."</p>
-                {move || table.get().err().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+                {move || table.get().err().map(caution)}
                 {number_field("Seed", "0", 0..=u32::MAX.into(), seed)}
                 <div class="row">
                     <button class="primary" type="submit" disabled=move || made.get().is_none_or(|made| made.1.items.is_empty())>{if existing > 0 { "Replace the made questions" } else { "Add these questions" }}</button>

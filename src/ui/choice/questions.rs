@@ -9,8 +9,9 @@ use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::protocol::choice::{letter, picture_for, sets};
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
+use crate::ui::benchmark::audit::severity_badge;
 use crate::ui::route::Route;
-use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh, badge};
+use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh};
 
 const LISTED_ROWS: usize = 8;
 
@@ -126,12 +127,6 @@ pub fn audit(bundle: Shared<Bundle>) -> AnyView {
 }
 
 fn finding_card(finding: ChoiceFinding, route: &Route) -> impl IntoView + use<> {
-    let tone = match finding.severity {
-        Severity::Fault => "bad",
-        Severity::Caution => "caution",
-        Severity::Note => "",
-        Severity::Clear => "good",
-    };
     let href = route.clone().without(&["page"]).with("tab", "choices").with("finding", finding.slug).href();
     let table = finding.table.map(|table| {
         let rest = table.rows.len().checked_sub(LISTED_ROWS + 1).map(|rest| view! { <p class="soft small">{format!("And {} more.", rest + 1)}</p> });
@@ -146,7 +141,7 @@ fn finding_card(finding: ChoiceFinding, route: &Route) -> impl IntoView + use<> 
     });
     view! {
         <section class="card stack" aria-label=finding.title>
-            <div class="row">{badge(finding.severity.title(), tone)}<h3>{finding.title}</h3></div>
+            <div class="row">{severity_badge(finding.severity)}<h3>{finding.title}</h3></div>
             <p>{finding.summary}</p>
             {table}
             {(!finding.questions.is_empty()).then(|| view! { <div class="row"><a class="button" href=href>{format!("See {}", counted(finding.questions.len(), "question"))}</a></div> })}

@@ -16,8 +16,8 @@ use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::route::Route;
 use crate::ui::widgets::{
-    Empty, PageHead, Segments, Table, Tabs, Unit, afresh, badge, bar_chart, count_cell, estimate_cell, not_here,
-    run_badges, select,
+    Empty, PageHead, Segments, Table, Tabs, Unit, afresh, badge, bar_chart, caution, count_cell, estimate_cell,
+    not_here, param_options, run_badges, select,
 };
 
 const TABS: [(&str, &str); 4] =
@@ -56,10 +56,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
         let records: Vec<_> = sheets.read_value().iter().flat_map(|sheet| choice::answer_records(&sheet.run)).collect();
         files::save(&format!("{}-answers.jsonl", stem.read_value()), rows::json_lines(&records).as_bytes());
     };
-    let (wanted, focus, mode) = (app.param("tab"), app.param("run"), app.param("mode"));
-    let tab = Memo::new(move |_| {
-        wanted.get().filter(|tab| TABS.iter().any(|(known, _)| known == tab)).unwrap_or("overview".to_owned())
-    });
+    let ((tabs, tab), focus, mode) = (param_options("tab", &TABS), app.param("run"), app.param("mode"));
     let content = move |(tab, focus, mode): (String, Option<String>, Option<String>)| {
         let sheets = sheets.get_value();
         if tab == "overview" {
@@ -89,7 +86,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
         <div class="stack">
             {lead}
             {notices}
-            <Tabs options=TABS.map(|(value, title)| (value.to_owned(), title.to_owned())).to_vec() current=tab />
+            <Tabs options=tabs current=tab />
             {afresh(move || (tab.get(), focus.get(), mode.get()), content)}
         </div>
     }
@@ -180,7 +177,7 @@ fn overview(sheets: &[Sheet]) -> AnyView {
     let (scores, tallies) = (scores.collect_view(), tallies.collect_view());
     let differ = sheets.iter().any(|sheet| !sheet.asks_the_same_as(&sheets[0]));
     view! {
-        {differ.then(|| view! { <p class="notice caution">"These runs were not asked the same questions, so their scores cannot be compared directly. The random row is for the first."</p> })}
+        {differ.then(|| caution("These runs were not asked the same questions, so their scores cannot be compared directly. The random row is for the first.".to_owned()))}
         {bar_chart(chart)}
         <Table label="Scores at the instance and anatomy level">
             {table_head("Asked")}

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::NEW_RUN;
 use super::choices::Choices;
-use super::parts::{ANSWERS, answer_title, caution, exemplar_face, left_to_answer, picture, votes};
+use super::parts::{ANSWERS, answer_title, exemplar_face, left_to_answer, picture, votes};
 use crate::browser::files;
 use crate::bundle::CheckAnswer;
 use crate::cue::Picture;
@@ -16,7 +16,7 @@ use crate::protocol::cvs::{Check, Criterion, documents};
 use crate::text::counted;
 use crate::ui::app::{Shared, use_app};
 use crate::ui::widgets::{
-    ConfirmButton, Empty, FilePicker, FrameView, PageHead, Thumb, afresh, select, synthetic_badge,
+    ConfirmButton, Empty, FilePicker, FrameView, PageHead, Thumb, afresh, caution, select, synthetic_badge,
 };
 
 const ALTERNATIVES: usize = 8;

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::choices::{Choices, PAPER, rubric_options, sets, with_methods};
 use super::models::models_card;
-use super::parts::{caution, exemplar_face, left_to_answer};
+use super::parts::{exemplar_face, left_to_answer};
 use super::{EXEMPLARS, RUBRIC};
 use crate::bundle::set;
 use crate::model::Endpoint;
@@ -16,7 +16,7 @@ use crate::text::grouped;
 use crate::ui::app::use_app;
 use crate::ui::endpoint_form::EndpointDraft;
 use crate::ui::route::Route;
-use crate::ui::widgets::{PageHead, afresh, checkbox, select, synthetic_badge};
+use crate::ui::widgets::{PageHead, afresh, caution, checkbox, select, synthetic_badge};
 
 pub fn page() -> AnyView {
     let app = use_app();

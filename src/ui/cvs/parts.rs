@@ -76,10 +76,6 @@ pub fn slider(
     .into_any()
 }
 
-pub fn caution(text: String) -> AnyView {
-    view! { <p class="notice caution" role="alert">{text}</p> }.into_any()
-}
-
 /// A cause from the library as a sentence.
 pub fn sentence(cause: &str) -> String {
     format!("{}.", capitalised(cause).trim_end_matches('.'))

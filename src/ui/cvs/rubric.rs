@@ -4,13 +4,13 @@ use leptos::prelude::*;
 
 use super::NEW_RUN;
 use super::choices::{PARAMS, rubric_in, rubric_options};
-use super::parts::{caution, decimal, sentence};
+use super::parts::{decimal, sentence};
 use crate::browser::{files, fresh_id};
 use crate::export::file_stem;
 use crate::protocol::cvs::{Check, CheckKind, Criterion, Rubric, documents};
 use crate::text::capitalised;
 use crate::ui::app::{App, use_app};
-use crate::ui::widgets::{ConfirmButton, FilePicker, PageHead, afresh, badge, select};
+use crate::ui::widgets::{ConfirmButton, FilePicker, PageHead, afresh, badge, caution, select};
 
 pub fn page() -> AnyView {
     let app = use_app();

@@ -8,18 +8,15 @@ use crate::score::Estimate;
 use crate::score::paired::{Contrast, Group, Tested};
 use crate::score::significance::{Pattern, p_text};
 use crate::ui::app::{Shared, use_app};
-use crate::ui::widgets::{Empty, Segments, Table, Unit, afresh, count_cell, estimate_cell};
+use crate::ui::widgets::{Empty, Segments, Table, Unit, afresh, count_cell, estimate_cell, param_options};
 
 pub const TEST_NOTE: &str = "McNemar's exact test treats pairs as independent, which frames of one video are not, so conclusions rest on the interval: \
                              a difference is bold when its interval excludes zero. Holm's adjustment covers the rows of one table.";
 
 /// The pairs that the URL asks for, and the control that switches them.
 pub fn pairs_choice() -> (Memo<Group>, AnyView) {
-    let chosen = use_app().param("pairs");
-    let base = Memo::new(move |_| Group { reworded: chosen.get().as_deref() == Some("reworded"), ..Group::default() });
-    let options =
-        vec![("all".to_owned(), "All pairs".to_owned()), ("reworded".to_owned(), "Reworded pairs only".to_owned())];
-    let current = Signal::derive(move || chosen.get().unwrap_or("all".to_owned()));
+    let (options, current) = param_options("pairs", &[("all", "All pairs"), ("reworded", "Reworded pairs only")]);
+    let base = Memo::new(move |_| Group { reworded: current.get() == "reworded", ..Group::default() });
     (base, view! { <Segments label="Pairs" param="pairs" options=options current=current /> }.into_any())
 }
 

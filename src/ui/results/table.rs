@@ -6,9 +6,8 @@ use super::scored::{Board, Scored};
 use crate::protocol::paired::Condition;
 use crate::score::classes::Average;
 use crate::score::paired::{Contrast, Group, Rule, Slice};
-use crate::ui::app::use_app;
 use crate::ui::results::link::Filter;
-use crate::ui::widgets::{Segments, Table, Unit, count_cell, estimate_cell};
+use crate::ui::widgets::{Segments, Table, Unit, count_cell, estimate_cell, param_options};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Metric {
@@ -98,13 +97,8 @@ pub fn group_name(group: &Group) -> AnyView {
 
 /// The kind of F1 that the URL asks for, and the control that switches it.
 pub fn f1_choice(rule: Rule) -> (Memo<Average>, Option<AnyView>) {
-    let chosen = use_app().param("f1");
-    let average =
-        Memo::new(
-            move |_| if chosen.get().as_deref() == Some("weighted") { Average::Weighted } else { Average::Macro },
-        );
-    let options = vec![("macro".to_owned(), "Macro F1".to_owned()), ("weighted".to_owned(), "Weighted F1".to_owned())];
-    let current = Signal::derive(move || chosen.get().unwrap_or("macro".to_owned()));
+    let (options, current) = param_options("f1", &[("macro", "Macro F1"), ("weighted", "Weighted F1")]);
+    let average = Memo::new(move |_| if current.get() == "weighted" { Average::Weighted } else { Average::Macro });
     (
         average,
         (rule != Rule::Judge)

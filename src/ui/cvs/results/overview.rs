@@ -15,7 +15,7 @@ use crate::score::cvs::{self, Board, Entrant, THRESHOLD};
 use crate::ui::app::Shared;
 use crate::ui::cvs::NEW_RUN;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Tabs, afresh, badge, computed, name_tab, run_badges, scoring, select};
+use crate::ui::widgets::{Tabs, afresh, badge, computed, name_tab, param_options, run_badges, scoring, select};
 
 const TABS: [(&str, &str); 6] = [
     ("methods", "Methods"),
@@ -29,10 +29,8 @@ const TABS: [(&str, &str); 6] = [
 const TAB_PARAMS: &[&str] = &["show", "check", "said", "video", "page", "of"];
 
 pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<Option<methods::Figures>>) -> AnyView {
-    let (app, board, named) = (lens.app, lens.board(), lens.app.param("tab"));
-    let tab = Memo::new(move |_| {
-        named.get().filter(|name| TABS.iter().any(|(tab, _)| tab == name)).unwrap_or_else(|| TABS[0].0.to_owned())
-    });
+    let (app, board) = (lens.app, lens.board());
+    let (tabs, tab) = param_options("tab", &TABS);
     let title = runs.iter().map(|run| &*run.name).collect::<Vec<_>>().join(", ");
     let stem = StoredValue::new(file_stem(&title));
     let runs = StoredValue::new(runs);
@@ -74,7 +72,7 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<Option<methods::Figur
         {afresh(move || lens.chosen.get(), lead)}
         {notices(&board)}
         {controls(lens, tab)}
-        <Tabs options=TABS.iter().map(|(tab, title)| (tab.to_string(), title.to_string())).collect() current=tab resets=TAB_PARAMS />
+        <Tabs options=tabs current=tab resets=TAB_PARAMS />
         {afresh(move || (tab.get(), lens.chosen.get()), move |(tab, _)| match tab.as_str() {
             "threshold" => threshold::tab(lens),
             "checks" => checks::tab(lens),
