@@ -2,17 +2,39 @@
 
 use leptos::prelude::*;
 
-use super::differences::{TEST_NOTE, difference_table, pairs_choice};
+use super::differences::{TEST_NOTE, difference_table, paced_tests, pairs_choice};
 use super::scored::{Board, Scored};
+use crate::browser::pacer;
 use crate::protocol::paired::Condition;
-use crate::score::paired::Group;
 use crate::score::paired::compare::Comparison;
+use crate::score::paired::{Group, Tested};
 use crate::score::percent;
 use crate::score::significance::Pattern;
 use crate::text::counted;
 use crate::ui::app::{Shared, use_app};
 use crate::ui::results::link::Filter;
-use crate::ui::widgets::{Empty, afresh, select};
+use crate::ui::widgets::{Empty, afresh, once_computed, select};
+
+/// What is compared.
+#[derive(Clone)]
+struct Rivals {
+    board: Shared<Board>,
+    ids: [String; 2],
+    side: Condition,
+    base: Group,
+}
+
+impl Rivals {
+    fn runs(&self) -> Option<(&Scored, &Scored)> {
+        self.board.find(&self.ids[0]).zip(self.board.find(&self.ids[1]))
+    }
+
+    async fn tests(&self) -> Vec<Tested> {
+        let Some((first, second)) = self.runs() else { return Vec::new() };
+        let (pause, common) = (pacer(), Comparison::new(&first.sheet, &second.sheet));
+        paced_tests(&first.sheet, &self.base, |group| common.difference(group, self.side), &pause).await
+    }
+}
 
 pub fn tab(board: Shared<Board>) -> AnyView {
     let app = use_app();
@@ -37,7 +59,12 @@ pub fn tab(board: Shared<Board>) -> AnyView {
     let usual_side = conditions.first().map(|(slug, _)| slug.clone()).unwrap_or_default();
     let ((side, pick_side), (base, pairs)) = (choice("side", "Condition", conditions, usual_side), pairs_choice());
     let content = move |(first, second, side, base): (String, String, String, Group)| {
-        Some(comparison(board.find(&first)?, board.find(&second)?, Condition::from_slug(&side)?, &base))
+        let rivals = Rivals { board: board.clone(), ids: [first, second], side: Condition::from_slug(&side)?, base };
+        let input = rivals.clone();
+        let show = move |tests: Memo<Vec<Tested>>| {
+            rivals.runs().map(|(first, second)| comparison(first, second, rivals.side, &tests.get())).into_any()
+        };
+        Some(once_computed(move || input.clone(), async |rivals: Rivals| rivals.tests().await, show))
     };
     view! {
         <div class="row end filters">{pick_first}{pick_second}{pick_side}{pairs}</div>
@@ -46,8 +73,7 @@ pub fn tab(board: Shared<Board>) -> AnyView {
     .into_any()
 }
 
-fn comparison(first: &Scored, second: &Scored, side: Condition, base: &Group) -> AnyView {
-    let tests = Comparison::new(&first.sheet, &second.sheet).tests(base, side);
+fn comparison(first: &Scored, second: &Scored, side: Condition, tests: &[Tested]) -> AnyView {
     let Some(estimate) = tests.first().map(|whole| whole.difference.estimate) else {
         return view! { <Empty title="These runs share no answered pair">"Pairs match when their frame, cue, question and answer are the same."</Empty> }.into_any();
     };
@@ -71,7 +97,7 @@ fn comparison(first: &Scored, second: &Scored, side: Condition, base: &Group) ->
         "Comparison".to_owned(),
         [first, second].map(|scored| scored.name().to_owned()),
         "Difference",
-        &tests,
+        tests,
         &link,
     );
     view! { <h2>{sentence}</h2>{table} }.into_any()

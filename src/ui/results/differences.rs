@@ -4,11 +4,14 @@ use leptos::prelude::*;
 
 use super::scored::{Board, Scored};
 use super::table::group_name;
+use crate::browser::pacer;
 use crate::score::Estimate;
-use crate::score::paired::{Contrast, Group, Tested};
-use crate::score::significance::{Pattern, p_text};
+use crate::score::paired::{Contrast, Group, Sheet, Tested};
+use crate::score::significance::{Difference, Pattern, p_text};
 use crate::ui::app::{Shared, use_app};
-use crate::ui::widgets::{Empty, Segments, Table, Unit, afresh, count_cell, estimate_cell, param_options};
+use crate::ui::widgets::{
+    Empty, Segments, Table, Unit, afresh, count_cell, estimate_cell, once_computed, param_options,
+};
 
 pub const TEST_NOTE: &str = "McNemar's exact test treats pairs as independent, which frames of one video are not, so conclusions rest on the interval: \
                              a difference is bold when its interval excludes zero. Holm's adjustment covers the rows of one table.";
@@ -39,29 +42,55 @@ pub fn tab(board: Shared<Board>) -> AnyView {
             .unwrap_or(first)
     });
     let (base, pairs) = pairs_choice();
-    let tables = move |(contrast, base): (Contrast, Group)| {
-        let table = |scored: &Scored| {
-            let names = contrast.sides().map(|side| side.title().to_owned());
-            let link = |group: &Group, pattern: Option<Pattern>| scored.contrast_link(group, contrast, pattern);
-            let title = format!("{}: {}", contrast.title(), board.label(scored));
-            let table =
-                difference_table(title.clone(), names, contrast.title(), &scored.sheet.tests(&base, contrast), &link);
-            view! { <section class="stack"><h2>{title}</h2>{table}</section> }
-        };
-        board
-            .with_baselines()
-            .into_iter()
-            .filter(|scored| scored.sheet.contrasts().contains(&contrast))
-            .map(table)
-            .collect_view()
-    };
+    let content = move |(contrast, base): (Contrast, Group)| tables(board.clone(), contrast, base);
     let current = Signal::derive(move || contrast.get().slug().to_owned());
     view! {
         <div class="row filters"><Segments label="Difference" param="contrast" options=options current=current />{pairs}</div>
         <p class="soft small filters">{TEST_NOTE}</p>
-        <div class="stack loose">{afresh(move || (contrast.get(), base.get()), tables)}</div>
+        <div class="stack loose">{afresh(move || (contrast.get(), base.get()), content)}</div>
     }
     .into_any()
+}
+
+fn having(board: &Board, contrast: Contrast) -> Vec<&Scored> {
+    board.with_baselines().into_iter().filter(|scored| scored.sheet.contrasts().contains(&contrast)).collect()
+}
+
+fn tables(board: Shared<Board>, contrast: Contrast, base: Group) -> AnyView {
+    let test = async |(board, contrast, base): (Shared<Board>, Contrast, Group)| {
+        let (pause, mut families) = (pacer(), Vec::new());
+        for Scored { sheet, .. } in having(&board, contrast) {
+            families.push(paced_tests(sheet, &base, |group| sheet.slice(group).difference(contrast), &pause).await);
+        }
+        families
+    };
+    let input = (board.clone(), contrast, base);
+    let show = move |families: Memo<Vec<Vec<Tested>>>| {
+        let table = |(scored, tests): (&Scored, Vec<Tested>)| {
+            let names = contrast.sides().map(|side| side.title().to_owned());
+            let link = |group: &Group, pattern: Option<Pattern>| scored.contrast_link(group, contrast, pattern);
+            let title = format!("{}: {}", contrast.title(), board.label(scored));
+            let table = difference_table(title.clone(), names, contrast.title(), &tests, &link);
+            view! { <section class="stack"><h2>{title}</h2>{table}</section> }
+        };
+        having(&board, contrast).into_iter().zip(families.get()).map(table).collect_view().into_any()
+    };
+    once_computed(move || input.clone(), test, show)
+}
+
+/// One family of tests, with a pause before each group is resampled.
+pub async fn paced_tests(
+    sheet: &Sheet,
+    base: &Group,
+    difference: impl Fn(&Group) -> Option<Difference>,
+    pause: &impl AsyncFn(),
+) -> Vec<Tested> {
+    let mut found = Vec::new();
+    for group in sheet.groups(base) {
+        pause().await;
+        found.push((group.clone(), difference(&group)));
+    }
+    Tested::family(found)
 }
 
 /// One row per group: two accuracies on the same pairs, their difference, and who was right.

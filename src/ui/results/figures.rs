@@ -3,14 +3,15 @@
 use leptos::prelude::*;
 
 use super::scored::{Board, Scored};
-use super::table::{f1_choice, group_name, metric_table};
+use super::table::{Row, f1_choice, group_name, table_of};
+use crate::browser::pacer;
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
 use crate::protocol::paired::Condition;
 use crate::score::classes::Average;
 use crate::score::paired::{Group, Rule};
 use crate::text::counted;
 use crate::ui::app::Shared;
-use crate::ui::widgets::{afresh, bar_chart};
+use crate::ui::widgets::{afresh, bar_chart, once_computed};
 
 pub const INTERVAL_NOTE: &str = "Whiskers are 95% intervals over videos.";
 const WORDINGS: [Condition; 2] = [Condition::Original, Condition::LessBiased];
@@ -20,44 +21,70 @@ pub fn series(conditions: &[Condition]) -> Vec<Series> {
     conditions.iter().map(|&side| Series { name: side.title().to_owned(), colour: side as usize }).collect()
 }
 
+/// What one chart shows.
+struct Plot {
+    by: &'static str,
+    note: String,
+    groups: Vec<Group>,
+    conditions: &'static [Condition],
+}
+
+/// The charts, and each run's rows.
+type Figures = (Vec<BarChart>, Vec<Vec<(Group, Row)>>);
+
 pub fn tab(board: Shared<Board>) -> AnyView {
     let (average, switch) = f1_choice(board.rule);
     let content = move |average: Average| {
-        let table = |scored: &Scored| {
-            let rows = scored
-                .sheet
-                .groups(&Group::default())
-                .into_iter()
-                .map(|group| (group_name(&group), scored, group))
-                .collect();
-            view! { <section class="stack"><h2>{scored.name().to_owned()}</h2>{metric_table(format!("{} by task and cue", scored.name()), &board, average, rows)}</section> }
-        };
-        let figures: [fn(&Scored, Average) -> Option<BarChart>; 3] = [by_task, by_cue, ablation];
-        let charts = figures
-            .into_iter()
-            .flat_map(|figure| board.runs.iter().filter_map(move |scored| figure(scored, average)))
-            .map(bar_chart)
-            .collect_view();
-        view! { <div class="charts">{charts}</div>{board.runs.iter().map(table).collect_view()} }
+        let (input, board) = ((board.clone(), average), board.clone());
+        once_computed(
+            move || input.clone(),
+            async |(board, average): (Shared<Board>, Average)| Shared::new(figures(&board, average).await),
+            move |found: Memo<Shared<Figures>>| show(&board, average, &found.get()),
+        )
     };
     view! { {switch.map(|switch| view! { <div class="row filters">{switch}</div> })}<div class="stack loose">{afresh(move || average.get(), content)}</div> }.into_any()
 }
 
+async fn figures(board: &Board, average: Average) -> Figures {
+    let (pause, mut charts, mut tables) = (pacer(), Vec::new(), Vec::new());
+    let plots: [fn(&Scored) -> Option<Plot>; 3] = [by_task, by_cue, ablation];
+    for plot_of in plots {
+        for scored in &board.runs {
+            let Some(plot) = plot_of(scored) else { continue };
+            charts.extend(chart(scored, average, plot, &pause).await);
+        }
+    }
+    for scored in &board.runs {
+        let mut rows = Vec::new();
+        for group in scored.sheet.groups(&Group::default()) {
+            rows.push((group.clone(), Row::paced(board, average, scored, group, &pause).await));
+        }
+        tables.push(rows);
+    }
+    (charts, tables)
+}
+
+fn show(board: &Board, average: Average, (charts, tables): &Figures) -> AnyView {
+    let table = |(scored, rows): (&Scored, &Vec<(Group, Row)>)| {
+        let rows = rows.iter().map(|(group, row)| (group_name(group), row.clone())).collect();
+        let table = table_of(format!("{} by task and cue", scored.name()), board, average, rows);
+        view! { <section class="stack"><h2>{scored.name().to_owned()}</h2>{table}</section> }
+    };
+    let charts = charts.iter().cloned().map(bar_chart).collect_view();
+    let tables = board.runs.iter().zip(tables).map(table).collect_view();
+    view! { <div class="charts">{charts}</div>{tables} }.into_any()
+}
+
 /// A judge names no class, so under one the figures show its accuracy in place of F1.
-fn chart(
-    scored: &Scored,
-    average: Average,
-    by: &str,
-    note: &str,
-    groups: Vec<Group>,
-    conditions: &[Condition],
-) -> Option<BarChart> {
+async fn chart(scored: &Scored, average: Average, plot: Plot, pause: &impl AsyncFn()) -> Option<BarChart> {
+    let Plot { by, note, groups, conditions } = plot;
     let is_judged = scored.sheet.rule == Rule::Judge;
     let conditions: Vec<Condition> = conditions.iter().copied().filter(|&side| scored.sheet.has(side)).collect();
     let wording = scored.wording.as_ref().filter(|_| !scored.is_wording_baseline());
-    let row = |group: Group| {
+    let mut rows = Vec::new();
+    for group in groups {
         let (slice, beside) = (scored.sheet.slice(&group), wording.map(|wording| wording.sheet.slice(&group)));
-        let bar = |&side: &Condition| {
+        let bar = |side: Condition| {
             let estimate = if is_judged { slice.accuracy(side) } else { slice.f1(side, average) }?;
             let tick = beside.as_ref().and_then(|beside| {
                 if is_judged {
@@ -68,9 +95,15 @@ fn chart(
             });
             Some(Bar { estimate, tick, link: Some(scored.side_link(&group, side)) })
         };
-        (!slice.lines.is_empty()).then(|| ChartRow { label: group.title(), bars: conditions.iter().map(bar).collect() })
-    };
-    let rows: Vec<ChartRow> = groups.into_iter().filter_map(row).collect();
+        let mut bars = Vec::new();
+        for &side in &conditions {
+            pause().await;
+            bars.push(bar(side));
+        }
+        if !slice.lines.is_empty() {
+            rows.push(ChartRow { label: group.title(), bars });
+        }
+    }
     let metric = match average {
         _ if is_judged => "Judge accuracy",
         Average::Macro => "Macro F1",
@@ -89,11 +122,11 @@ fn task_groups(scored: &Scored) -> Vec<Group> {
     scored.sheet.tasks().into_iter().map(|task| Group::default().with_task(task)).collect()
 }
 
-fn by_task(scored: &Scored, average: Average) -> Option<BarChart> {
-    chart(scored, average, "by task", "", task_groups(scored), &WORDINGS)
+fn by_task(scored: &Scored) -> Option<Plot> {
+    Some(Plot { by: "by task", note: String::new(), groups: task_groups(scored), conditions: &WORDINGS })
 }
 
-fn by_cue(scored: &Scored, average: Average) -> Option<BarChart> {
+fn by_cue(scored: &Scored) -> Option<Plot> {
     let (base, note) = match scored.sheet.four_cue_group() {
         Some(aligned) => {
             let slots = scored.sheet.slice(&aligned).lines.len() / 4;
@@ -105,12 +138,17 @@ fn by_cue(scored: &Scored, average: Average) -> Option<BarChart> {
         ),
     };
     let groups = scored.sheet.cues().into_iter().map(|cue| base.with_cue(cue)).collect();
-    chart(scored, average, "by cue", &note, groups, &WORDINGS)
+    Some(Plot { by: "by cue", note, groups, conditions: &WORDINGS })
 }
 
-fn ablation(scored: &Scored, average: Average) -> Option<BarChart> {
-    let order =
+fn ablation(scored: &Scored) -> Option<Plot> {
+    const ORDER: [Condition; 5] =
         [Condition::Original, Condition::TextOnly, Condition::OtherFrame, Condition::LessBiased, Condition::NoCue];
     let has_control = scored.sheet.conditions.iter().any(|side| !WORDINGS.contains(side));
-    has_control.then(|| chart(scored, average, "with and without the image", "", task_groups(scored), &order))?
+    has_control.then(|| Plot {
+        by: "with and without the image",
+        note: String::new(),
+        groups: task_groups(scored),
+        conditions: &ORDER,
+    })
 }

@@ -3,7 +3,9 @@
 use leptos::prelude::*;
 
 use super::scored::{Board, Scored};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::Condition;
+use crate::score::Estimate;
 use crate::score::classes::Average;
 use crate::score::paired::{Contrast, Group, Rule, Slice};
 use crate::ui::results::link::Filter;
@@ -27,44 +29,72 @@ impl Metric {
         }
     }
 
-    fn cells(self, scored: &Scored, slice: &Slice<'_>, group: &Group, conditions: &[Condition]) -> AnyView {
-        let (level, change) =
-            if self == Self::JudgeScore { (Unit::Plain, Unit::PlainChange) } else { (Unit::Percent, Unit::Points) };
-        let side = |&side: &Condition| {
-            let estimate = match self {
-                Self::Accuracy => slice.accuracy(side),
-                Self::F1(average) => slice.f1(side, average),
-                Self::JudgeScore => slice.judge_score(side),
-            };
-            estimate_cell(estimate, level, scored.side_link(group, side))
-        };
-        let gap = match self {
+    fn of_board(board: &Board, average: Average) -> [Self; 2] {
+        if board.rule == Rule::Judge { [Self::JudgeScore, Self::Accuracy] } else { [Self::Accuracy, Self::F1(average)] }
+    }
+
+    fn level(self, slice: &Slice<'_>, side: Condition) -> Option<Estimate> {
+        match self {
+            Self::Accuracy => slice.accuracy(side),
+            Self::F1(average) => slice.f1(side, average),
+            Self::JudgeScore => slice.judge_score(side),
+        }
+    }
+
+    fn gap(self, slice: &Slice<'_>) -> Option<Estimate> {
+        match self {
             Self::Accuracy => slice.difference(Contrast::Gap).map(|gap| gap.estimate),
             Self::F1(average) => slice.f1_difference(Contrast::Gap, average),
             Self::JudgeScore => slice.judge_score_difference(Contrast::Gap),
-        };
-        (
-            conditions.iter().map(side).collect_view(),
-            estimate_cell(gap, change, scored.contrast_link(group, Contrast::Gap, None)),
-        )
-            .into_any()
+        }
+    }
+
+    fn units(self) -> (Unit, Unit) {
+        if self == Self::JudgeScore { (Unit::Plain, Unit::PlainChange) } else { (Unit::Percent, Unit::Points) }
     }
 }
 
-/// The paper's Table 1 under a judge, and its Table 2 otherwise. A row is a name, a run and a group.
+/// A row's figures, each with the address of its answers.
+#[derive(Clone)]
+pub struct Row {
+    heading: &'static str,
+    count: (usize, String),
+    cells: Vec<(Option<Estimate>, Unit, String)>,
+}
+
+impl Row {
+    pub async fn paced(board: &Board, average: Average, scored: &Scored, group: Group, pause: &impl AsyncFn()) -> Self {
+        let (slice, mut cells) = (scored.sheet.slice(&group), Vec::new());
+        for metric in Metric::of_board(board, average) {
+            let (level, change) = metric.units();
+            for side in board.conditions() {
+                pause().await;
+                cells.push((metric.level(&slice, side), level, scored.side_link(&group, side)));
+            }
+            pause().await;
+            cells.push((metric.gap(&slice), change, scored.contrast_link(&group, Contrast::Gap, None)));
+        }
+        let count = (slice.lines.len(), scored.link(&Filter { group, ..Filter::default() }));
+        Self { heading: scored.sheet.heading(), count, cells }
+    }
+}
+
+/// `table_of` in one turn. A row is a name, a run and a group.
 pub fn metric_table(label: String, board: &Board, average: Average, rows: Vec<(AnyView, &Scored, Group)>) -> AnyView {
-    let (conditions, rule) = (board.conditions(), board.rule);
-    let metrics = if rule == Rule::Judge {
-        [Metric::JudgeScore, Metric::Accuracy]
-    } else {
-        [Metric::Accuracy, Metric::F1(average)]
+    let rows = rows
+        .into_iter()
+        .map(|(name, scored, group)| (name, at_once(Row::paced(board, average, scored, group, &no_pause))));
+    table_of(label, board, average, rows.collect())
+}
+
+/// The paper's Table 1 under a judge, and its Table 2 otherwise.
+pub fn table_of(label: String, board: &Board, average: Average, rows: Vec<(AnyView, Row)>) -> AnyView {
+    let (conditions, rule, metrics) = (board.conditions(), board.rule, Metric::of_board(board, average));
+    let row = |(name, Row { count: (count, href), cells, .. }): (AnyView, Row)| {
+        let cells = cells.into_iter().map(|(estimate, unit, href)| estimate_cell(estimate, unit, href)).collect_view();
+        view! { <tr><th scope="row">{name}</th>{count_cell(count, href)}{cells}</tr> }
     };
-    let row = |(name, scored, group): (AnyView, &Scored, Group)| {
-        let slice = scored.sheet.slice(&group);
-        let cells = metrics.map(|metric| metric.cells(scored, &slice, &group, &conditions));
-        view! { <tr><th scope="row">{name}</th>{count_cell(slice.lines.len(), scored.link(&Filter { group, ..Filter::default() }))}{cells}</tr> }
-    };
-    let heading = rows.iter().map(|(_, scored, _)| scored.sheet.heading()).min().unwrap_or_default();
+    let heading = rows.iter().map(|(_, row)| row.heading).min().unwrap_or_default();
     let body = rows.into_iter().map(row).collect_view();
     let span = conditions.len() + 1;
     let spans =

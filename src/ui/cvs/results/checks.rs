@@ -3,28 +3,54 @@
 use leptos::prelude::*;
 
 use super::{Lens, needs_checks};
+use crate::browser::pacer;
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
 use crate::export::cvs::figures::provenance;
-use crate::protocol::cvs::CheckKind;
-use crate::score::cvs::Target;
-use crate::score::cvs::checks::{CheckFigures, by_check, by_kind};
+use crate::protocol::cvs::{Check, CheckKind};
+use crate::score::cvs::checks::{CheckFigures, each_check, each_kind};
 use crate::score::cvs::filter::Said;
+use crate::score::cvs::{Board, Entrant, Target};
 use crate::score::{Estimate, percent};
 use crate::text::capitalised;
+use crate::ui::app::Shared;
 use crate::ui::cvs::parts::decimal;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Table, Unit, bar_chart, estimate_cell};
+use crate::ui::widgets::{Table, Unit, bar_chart, estimate_cell, once_computed};
 
 fn frames(lens: Lens, name: &str, said: Said) -> Route {
     lens.frames(&lens.entrant(), Target::All).with("check", name).with("said", said.slug())
 }
 
+/// By check, and by type.
+type Figures = (Vec<(Check, CheckFigures)>, Vec<(CheckKind, CheckFigures)>);
+
 pub fn tab(lens: Lens) -> AnyView {
-    let (board, entrant) = (lens.board(), lens.entrant());
-    if !entrant.method.answers_checks() {
+    let input = (lens.board(), lens.entrant());
+    if !input.1.method.answers_checks() {
         return needs_checks(lens);
     }
-    let (checks, kinds) = (by_check(&board, &entrant), by_kind(&board, &entrant));
+    once_computed(
+        move || input.clone(),
+        async |(board, entrant): (Shared<Board>, Entrant)| rescore(&board, &entrant).await,
+        move |found: Memo<Figures>| show(lens, found.get()),
+    )
+}
+
+async fn rescore(board: &Board, entrant: &Entrant) -> Figures {
+    let (pause, mut checks, mut kinds) = (pacer(), Vec::new(), Vec::new());
+    for (check, figures) in each_check(board, entrant) {
+        checks.push((check.clone(), figures));
+        pause().await;
+    }
+    for kind in each_kind(board, entrant) {
+        kinds.push(kind);
+        pause().await;
+    }
+    (checks, kinds)
+}
+
+fn show(lens: Lens, (checks, kinds): Figures) -> AnyView {
+    let (board, entrant) = (lens.board(), lens.entrant());
     let changes = checks.iter().filter_map(|(check, figures)| Some((check, figures.change_without?)));
     let statement =
         changes.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, change)| *change < 0.0).map(|(check, change)| {
