@@ -5,18 +5,24 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::{METRICS, Sheet};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::choice::{Mode, letter};
 use crate::run::Run;
 use crate::score::{AnswerRecord, Estimate, Measurement, Outcome};
 
 pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
-    let (sheet, mut rows) = (Sheet::new(run), Vec::new());
+    at_once(paced_measurements(&Sheet::new(run), &no_pause))
+}
+
+pub async fn paced_measurements(sheet: &Sheet, pause: &impl AsyncFn()) -> Vec<Measurement> {
+    let (run, mut rows) = (&sheet.run, Vec::new());
     let mut add = |condition: &str, group: &str, metric: &str, estimate: Option<Estimate>| {
         rows.extend(estimate.map(|estimate| Measurement::new(&run.name, condition, group, metric, estimate)));
     };
     for &mode in &sheet.modes {
         let (slug, tally) = (mode.slug(), sheet.tally(mode));
-        for ((metric, score), random) in METRICS.into_iter().zip(sheet.scores(mode)).zip(sheet.random_scores(mode)) {
+        let guessed = sheet.paced_random_scores(mode, pause).await;
+        for ((metric, score), random) in METRICS.into_iter().zip(sheet.scores(mode)).zip(guessed) {
             add(slug, "all", metric, score);
             add(slug, "all", &format!("random_{metric}"), random);
         }
@@ -25,7 +31,7 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
             let count = Estimate::bare(tally.of(outcome) as f64, tally.total());
             add(slug, "all", &format!("count_{}", outcome.slug()), Some(count));
         }
-        for score in sheet.by_structure(mode) {
+        for score in sheet.paced_by_structure(mode, pause).await {
             add(slug, &format!("structure={}", score.structure), "accuracy", Some(score.accuracy));
         }
         for share in sheet.letter_shares(mode) {
@@ -33,6 +39,7 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
             add(slug, &group, "chosen_share", Some(share.chosen));
             add(slug, &group, "letter_bias", Some(share.bias));
         }
+        pause().await;
         if let Some(difference) = sheet.zero_shot_minus(mode) {
             let name = if mode == Mode::TextOnly { "image_gain".to_owned() } else { format!("{slug}_gap") };
             add(&name, "all", "accuracy", Some(difference.estimate));
@@ -46,8 +53,13 @@ pub fn measurements(run: &Arc<Run>) -> Vec<Measurement> {
 
 /// One record for each question and mode. With rotated options, `extracted` is the deciding choice, lettered as in the question.
 pub fn answer_records(run: &Arc<Run>) -> Vec<AnswerRecord> {
-    let (sheet, mut records) = (Sheet::new(run), Vec::new());
+    at_once(paced_answer_records(&Sheet::new(run), &no_pause))
+}
+
+pub async fn paced_answer_records(sheet: &Sheet, pause: &impl AsyncFn()) -> Vec<AnswerRecord> {
+    let (run, mut records) = (&sheet.run, Vec::new());
     for line in &sheet.lines {
+        pause().await;
         let asked = sheet.asked(line);
         for (mode, marked) in &line.marks {
             let turns = asked.modes[mode].iter().zip(&marked.readings).map(|(turn, reading)| {

@@ -3,6 +3,7 @@
 mod breakdown;
 mod maker;
 mod new_run;
+mod overview;
 mod questions;
 mod results;
 

@@ -1,23 +1,19 @@
-//! The results of one or more choice runs: the paper's Table II, and the tabs that break it down.
+//! The results of one or more choice runs: the opening sentences, the notices, the exports and the tabs.
 
 use leptos::prelude::*;
 
-use super::{answers, breakdown};
-use crate::browser::files;
-use crate::export::chart::{Bar, BarChart, ChartRow, Series};
-use crate::export::choice::COLUMNS;
+use super::{answers, breakdown, overview};
+use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
-use crate::import::choice::NEUROABENCH;
 use crate::protocol::choice::Mode;
-use crate::run::Work;
-use crate::score::choice::{self, Sheet, headlines, published};
-use crate::score::{Outcome, percent};
+use crate::run::{Run, Work};
+use crate::score::choice::{self, Sheet, headlines};
+use crate::score::percent;
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::route::Route;
 use crate::ui::widgets::{
-    Empty, PageHead, Segments, Table, Tabs, Unit, afresh, badge, bar_chart, caution, count_cell, estimate_cell,
-    not_here, param_options, run_badges, select,
+    Empty, PageHead, Segments, Tabs, afresh, not_here, once_computed, param_options, run_badges, select,
 };
 
 const TABS: [(&str, &str); 4] =
@@ -26,14 +22,18 @@ const TABS: [(&str, &str); 4] =
 pub fn page() -> AnyView {
     let app = use_app();
     let runs = app.runs_in("runs");
-    afresh(
-        move || runs.get(),
-        move |runs| {
-            let sheets: Vec<Sheet> =
-                runs.iter().map(|run| Sheet::new(&run.0)).filter(|sheet| !sheet.modes.is_empty()).collect();
-            if sheets.is_empty() { not_here("run") } else { report(app, Shared::new(sheets)) }
-        },
-    )
+    let mark = async |runs: Vec<Shared<Run>>| {
+        let (pause, mut sheets) = (pacer(), Vec::new());
+        for run in &runs {
+            sheets.push(Sheet::paced(&run.0, &pause).await);
+        }
+        sheets.retain(|sheet| !sheet.modes.is_empty());
+        Shared::new(sheets)
+    };
+    let show = move |sheets: Memo<Shared<Vec<Sheet>>>| {
+        if sheets.get().is_empty() { not_here("run") } else { report(app, sheets.get()) }
+    };
+    afresh(move || runs.get(), move |runs: Vec<Shared<Run>>| once_computed(move || runs.clone(), mark, show))
 }
 
 fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
@@ -49,18 +49,35 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
     let notices = sheets.iter().map(|sheet| (incomplete(sheet), overrides(sheet))).collect_view();
     let sheets = StoredValue::new(sheets);
     let save_figures = move |_| {
-        let figures: Vec<_> = sheets.read_value().iter().flat_map(|sheet| choice::measurements(&sheet.run)).collect();
-        files::save(&format!("{}.csv", stem.read_value()), rows::csv(&figures).as_bytes());
+        let (sheets, name) = (sheets.get_value(), format!("{}.csv", stem.get_value()));
+        app.work("Resampling every figure", async move |_| {
+            let (pause, mut figures) = (pacer(), Vec::new());
+            for sheet in sheets.iter() {
+                figures.extend(choice::paced_measurements(sheet, &pause).await);
+            }
+            files::save(&name, rows::csv(&figures).as_bytes());
+            Ok(())
+        });
     };
     let save_answers = move |_| {
-        let records: Vec<_> = sheets.read_value().iter().flat_map(|sheet| choice::answer_records(&sheet.run)).collect();
-        files::save(&format!("{}-answers.jsonl", stem.read_value()), rows::json_lines(&records).as_bytes());
+        let (sheets, name) = (sheets.get_value(), format!("{}-answers.jsonl", stem.get_value()));
+        app.work("Writing the answers", async move |_| {
+            let (pause, mut text) = (pacer(), String::new());
+            for sheet in sheets.iter() {
+                for record in choice::paced_answer_records(sheet, &pause).await {
+                    text.push_str(&rows::json_lines(&[record]));
+                    pause().await;
+                }
+            }
+            files::save(&name, text.as_bytes());
+            Ok(())
+        });
     };
     let ((tabs, tab), focus, mode) = (param_options("tab", &TABS), app.param("run"), app.param("mode"));
     let content = move |(tab, focus, mode): (String, Option<String>, Option<String>)| {
         let sheets = sheets.get_value();
         if tab == "overview" {
-            return overview(&sheets);
+            return overview::tab(sheets);
         }
         let sheet = sheets.iter().find(|sheet| Some(&sheet.run.id) == focus.as_ref()).unwrap_or(&sheets[0]);
         let mode = mode
@@ -125,83 +142,4 @@ fn incomplete(sheet: &Sheet) -> Option<AnyView> {
         view! { <p class="notice caution"><b>{format!("{} is incomplete. ", sheet.run.name)}</b>{text}{retry}</p> }
             .into_any(),
     )
-}
-
-fn table_head(first: &'static str) -> impl IntoView {
-    let level = || COLUMNS[1..4].iter().map(|title| view! { <th scope="col">{*title}</th> }).collect_view();
-    view! {
-        <thead>
-            <tr><td></td><th class="span" scope="colgroup" colspan="4">"Instance level"</th><th class="span" scope="colgroup" colspan="3">"Anatomy level"</th></tr>
-            <tr><th class="text" scope="col">{first}</th><th scope="col">{COLUMNS[0]}</th>{level()}{level()}</tr>
-        </thead>
-    }
-}
-
-fn overview(sheets: &[Sheet]) -> AnyView {
-    let entries = || sheets.iter().flat_map(|sheet| sheet.modes.iter().map(move |&mode| (sheet, mode)));
-    let name = |sheet: &Sheet, mode: Mode| {
-        if sheets.len() > 1 { format!("{} · {}", sheet.run.name, mode.title()) } else { mode.title().to_owned() }
-    };
-    let bars = entries().map(|(sheet, mode)| {
-        let bar = sheet.accuracy(mode).map(|estimate| Bar {
-            estimate,
-            tick: sheet.chance(mode),
-            link: Some(answers(sheet, mode).href()),
-        });
-        ChartRow { label: name(sheet, mode), bars: vec![bar] }
-    });
-    let chart = BarChart {
-        title: "Accuracy".to_owned(),
-        caption: breakdown::caption(sheets, "A reply that chooses no option counts as wrong."),
-        series: vec![Series { name: "Percent right".to_owned(), colour: 0 }],
-        rows: bars.collect(),
-        tick_name: Some("Guessing".to_owned()),
-    };
-    let scores = entries().map(|(sheet, mode)| {
-        let cells = sheet.scores(mode).map(|score| estimate_cell(score, Unit::Percent, answers(sheet, mode).href()));
-        view! { <tr><th scope="row">{name(sheet, mode)} " " {(sheets.len() > 1).then(|| run_badges(&sheet.run))}</th>{cells.into_iter().collect_view()}</tr> }
-    });
-    let random = sheets[0]
-        .random_scores(sheets[0].modes[0])
-        .map(|score| view! { <td>{score.map_or("–".to_owned(), |score| percent(score.value, 2))}</td> });
-    let outcomes: Vec<Outcome> = Outcome::ALL
-        .into_iter()
-        .filter(|&outcome| entries().any(|(sheet, mode)| sheet.tally(mode).of(outcome) > 0))
-        .collect();
-    let tallies = entries().map(|(sheet, mode)| {
-        let cell = |outcome: &Outcome| {
-            count_cell(sheet.tally(mode).of(*outcome), answers(sheet, mode).with("outcome", outcome.slug()).href())
-        };
-        view! { <tr><th scope="row">{name(sheet, mode)}</th>{outcomes.iter().map(cell).collect_view()}</tr> }
-    });
-    let (scores, tallies) = (scores.collect_view(), tallies.collect_view());
-    let differ = sheets.iter().any(|sheet| !sheet.asks_the_same_as(&sheets[0]));
-    view! {
-        {differ.then(|| caution("These runs were not asked the same questions, so their scores cannot be compared directly. The random row is for the first.".to_owned()))}
-        {bar_chart(chart)}
-        <Table label="Scores at the instance and anatomy level">
-            {table_head("Asked")}
-            <tbody>{scores}<tr><th scope="row">"Random " {badge("Baseline", "")}</th>{random.into_iter().collect_view()}</tr></tbody>
-        </Table>
-        <p class="soft small">"As in the paper's Table II. Instance level averages over the option letters, and anatomy level over every option text that is right or was chosen. The paper gives no usable formula, so these readings are Trocar's. A star marks an interval from too few videos."</p>
-        <Table label="What became of the answers">
-            <thead><tr><th scope="col">"Answers"</th>{outcomes.iter().map(|outcome| view! { <th scope="col">{outcome.title()}</th> }).collect_view()}</tr></thead>
-            <tbody>{tallies}</tbody>
-        </Table>
-        {sheets.iter().any(|sheet| sheet.run.bundle.as_deref() == Some(NEUROABENCH)).then(paper)}
-    }
-    .into_any()
-}
-
-fn paper() -> impl IntoView {
-    let row = |(name, scores): (&'static str, [f64; 7])| view! { <tr><th scope="row">{name}</th>{scores.map(|score| view! { <td>{format!("{score:.2}")}</td> }).into_iter().collect_view()}</tr> };
-    view! {
-        <details class="card">
-            <summary>"Published results, for context"</summary>
-            <div class="stack">
-                <p class="soft small">"Song et al.'s figures on all 1,079 questions, with their own prompt, reading of replies and formulas. Trocar did not compute them."</p>
-                <Table label="Published results">{table_head("Model")}<tbody>{published::MODELS.map(row).into_iter().collect_view()}</tbody></Table>
-            </div>
-        </details>
-    }
 }
