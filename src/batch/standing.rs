@@ -3,7 +3,8 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::model::{Call, CallKey};
-use crate::run::{Entry, Run, Work};
+use crate::pace::{at_once, no_pause};
+use crate::run::{Entry, Run, Walk, Work};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -23,9 +24,29 @@ pub struct Standing {
 impl Standing {
     pub fn of(run: &Run, work: Work) -> Self {
         let calls = run.calls(work);
-        let own: HashSet<&CallKey> = calls.iter().map(|call| &call.key).collect();
-        let (mut out, mut standing) = (HashMap::new(), Self::default());
+        let own = calls.iter().map(|call| call.key.clone()).collect();
+        at_once(Self::sort_out(run, work, own, run.unanswered(calls), &no_pause))
+    }
+
+    /// As `of`, with the calls in the order in which a run makes them.
+    pub async fn paced(run: &Run, work: Work, pause: &impl AsyncFn()) -> Self {
+        let (mut own, mut pending) = (Vec::new(), Vec::new());
+        Walk::through(run, work, pause, |planned| {
+            if !planned.is_foreseen {
+                own.push(planned.key.clone());
+                pending.extend(planned.pending());
+            }
+        })
+        .await;
+        Self::sort_out(run, work, own, pending, pause).await
+    }
+
+    async fn sort_out(run: &Run, work: Work, keys: Vec<CallKey>, pending: Vec<Call>, pause: &impl AsyncFn()) -> Self {
+        let own: HashSet<&CallKey> = keys.iter().collect();
+        let (mut out, mut standing) =
+            (HashMap::new(), Self { answered: keys.len() - pending.len(), ..Self::default() });
         for entry in run.log.entries() {
+            pause().await;
             match entry {
                 Entry::Exported { round, file, calls } if calls.iter().any(|call| own.contains(call)) => {
                     standing.round = standing.round.max(*round);
@@ -35,15 +56,19 @@ impl Standing {
                 _ => {}
             }
         }
-        let total = calls.len();
-        standing.failed = calls.iter().map(|call| &call.key).filter(|key| run.is_missing(work, key)).cloned().collect();
-        for call in run.unanswered(calls) {
+        for key in &keys {
+            pause().await;
+            if run.is_missing(work, key) {
+                standing.failed.push(key.clone());
+            }
+        }
+        for call in pending {
+            pause().await;
             match out.get(&call.key) {
                 Some(&file) => standing.awaited.push((file.clone(), call)),
                 None => standing.fresh.push(call),
             }
         }
-        standing.answered = total - standing.awaited.len() - standing.fresh.len();
         standing
     }
 

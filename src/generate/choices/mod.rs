@@ -11,6 +11,7 @@ pub use subject::moment;
 
 use crate::bundle::{Bundle, ChoiceItem};
 use crate::hash::Dice;
+use crate::pace::{at_once, no_pause};
 use crate::protocol::choice::{NONE_OF_THE_ABOVE, identity};
 use subject::Subject;
 
@@ -48,6 +49,10 @@ pub fn is_made(item: &ChoiceItem) -> bool {
 
 /// The same labels, synonyms and seed give the same questions.
 pub fn generate(bundle: &Bundle, seed: u64) -> Generated {
+    at_once(paced(bundle, seed, &no_pause))
+}
+
+pub(crate) async fn paced(bundle: &Bundle, seed: u64, pause: &impl AsyncFn()) -> Generated {
     let mut skipped: BTreeMap<String, usize> = BTreeMap::new();
     let mut skip = |reason: String| *skipped.entry(reason).or_default() += 1;
     let mut subjects: Vec<Subject> = (subject::subjects(bundle).into_iter())
@@ -65,6 +70,7 @@ pub fn generate(bundle: &Bundle, seed: u64) -> Generated {
     dice.shuffle(&mut subjects);
     let (mut items, mut uses) = (Vec::new(), BTreeMap::new());
     for subject in subjects {
+        pause().await;
         let set = if taken.contains(subject.set) { REMADE_SET } else { subject.set };
         match ask(&subject, &names, &offers, uses.entry(set).or_default(), &mut dice) {
             Some(item) => items.push(ChoiceItem { set: set.to_owned(), ..item }),

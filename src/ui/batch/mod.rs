@@ -8,9 +8,9 @@ use leptos::prelude::*;
 use super::app::{App, Shared, use_app};
 use super::results;
 use super::route::Route;
-use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here, stat};
+use super::widgets::{Empty, FilePicker, PageHead, afresh, not_here, once_computed, stat};
 use crate::batch::{Service, Standing, custom_id};
-use crate::browser::files;
+use crate::browser::{files, pacer};
 use crate::model::Endpoint;
 use crate::run::{Entry, Run, Work};
 use crate::text::{counted, grouped};
@@ -35,7 +35,7 @@ pub fn page() -> AnyView {
         let section = |(id, endpoint): (String, Option<Endpoint>)| match endpoint
             .and_then(|endpoint| Some((Service::of(&endpoint)?, endpoint)))
         {
-            Some((service, endpoint)) => steps(app, id, work, service, endpoint),
+            Some((service, endpoint)) => once_counted(app, export::Subject { run: id, work, endpoint, service }),
             None => view! { <Empty title="This run cannot go out as a batch">{Service::NONE}</Empty> }.into_any(),
         };
         view! {
@@ -50,10 +50,24 @@ pub fn page() -> AnyView {
     afresh(move || subject.get(), build)
 }
 
-fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint) -> AnyView {
-    let own = id.clone();
-    let run = Memo::new(move |_| app.library.with(|library| library.run(&own).cloned().map(Shared)));
-    let standing = Memo::new(move |_| Shared::new(run.get().map(|run| Standing::of(&run, work)).unwrap_or_default()));
+fn once_counted(app: App, subject: export::Subject) -> AnyView {
+    let (id, work) = (subject.run.clone(), subject.work);
+    let run = Memo::new(move |_| app.library.with(|library| library.run(&id).cloned().map(Shared)));
+    let count = async |(run, work): (Option<Shared<Run>>, Work)| match run {
+        Some(run) => Shared::new(Standing::paced(&run, work, &pacer()).await),
+        None => Shared::new(Standing::default()),
+    };
+    once_computed(move || (run.get(), work), count, move |standing| steps(app, subject.clone(), run, standing))
+}
+
+fn steps(
+    app: App,
+    subject: export::Subject,
+    run: Memo<Option<Shared<Run>>>,
+    standing: Memo<Shared<Standing>>,
+) -> AnyView {
+    let (service, endpoint) = (subject.service, subject.endpoint.clone());
+    let exporting = export::step(app, subject, standing);
     let latest_file = Signal::derive(move || {
         let standing = standing.get();
         standing.awaited.first().map_or_else(|| "FILE".to_owned(), |(file, _)| file.clone())
@@ -80,7 +94,7 @@ fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint)
             <ol class="batch-steps">
                 <li class="stack">
                     <h3>"Export the calls"</h3>
-                    {export::step(app, export::Subject { run: id, work, endpoint: endpoint.clone(), service }, standing)}
+                    {exporting}
                 </li>
                 <li class="stack">
                     <h3>"Submit each file"</h3>
@@ -90,7 +104,7 @@ fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint)
                     <h3>"Open the results"</h3>
                     <p class="small">"Choose the result and error files, in any order, or drop them on any page."</p>
                     <div class="row"><FilePicker label="Choose result files" /></div>
-                    {move || run.get().map(|run| amiss(app, &run, &standing.get()))}
+                    {move || run.get().map(|run| amiss(app, &run, standing.get()))}
                 </li>
             </ol>
             <div class="row" hidden=move || standing.read().answered == 0>
@@ -104,16 +118,20 @@ fn steps(app: App, id: String, work: Work, service: Service, endpoint: Endpoint)
 }
 
 /// The calls that have no result, and those whose result is no answer.
-fn amiss(app: App, run: &Run, standing: &Standing) -> AnyView {
+fn amiss(app: App, run: &Run, standing: Shared<Standing>) -> AnyView {
     let missing = (!standing.awaited.is_empty()).then(|| {
         let mut files: Vec<&str> = standing.awaited.iter().map(|(file, _)| &**file).collect();
         files.sort_unstable();
         files.dedup();
-        let ids: String = standing.awaited.iter().map(|(_, call)| custom_id(&run.id, &call.key) + "\n").collect();
+        let (id, listed) = (run.id.clone(), standing.clone());
+        let save = move |_| {
+            let ids: String = listed.awaited.iter().map(|(_, call)| custom_id(&id, &call.key) + "\n").collect();
+            files::save("missing-ids.txt", ids.as_bytes());
+        };
         view! {
             <div class="notice row spread">
                 <p>{format!("Waiting for {} from {}.", counted(standing.awaited.len(), "result"), files.join(", "))}</p>
-                <button type="button" on:click=move |_| files::save("missing-ids.txt", ids.as_bytes())>"Save their ids"</button>
+                <button type="button" on:click=save>"Save their ids"</button>
             </div>
         }
     });

@@ -5,14 +5,24 @@ use std::collections::BTreeSet;
 use leptos::prelude::*;
 
 use super::questions::card;
-use crate::bundle::Bundle;
+use crate::browser::pacer;
+use crate::bundle::{Bundle, Synonyms};
 use crate::generate::choices::{self, Generated, names};
 use crate::protocol::choice::{letter, picture_for};
 use crate::text::{counted, grouped};
 use crate::ui::app::{Shared, use_app};
-use crate::ui::widgets::{ConfirmButton, afresh, caution, number_field};
+use crate::ui::widgets::{ConfirmButton, afresh, caution, computed, number_field};
 
 const PREVIEWED: usize = 6;
+
+/// The labels, the table of names and the seed.
+type Recipe = (Shared<Bundle>, Synonyms, u64);
+
+async fn make((bundle, synonyms, seed): Recipe) -> (Bundle, Generated) {
+    let edited = Bundle { synonyms, ..Bundle::clone(&bundle) };
+    let made = choices::paced(&edited, seed, &pacer()).await;
+    (edited, made)
+}
 
 pub fn tab(bundle: Shared<Bundle>) -> AnyView {
     let app = use_app();
@@ -23,19 +33,25 @@ pub fn tab(bundle: Shared<Bundle>) -> AnyView {
     let can_remove = existing > 0
         && (existing < bundle.choices.len() || bundle.frames.values().any(|frame| !frame.regions.is_empty()));
     let table = Memo::new(move |_| names::read_table(&text.get()));
-    let made = Memo::new(move |_| {
-        let edited = Bundle { synonyms: table.get().ok()?, ..Bundle::clone(&bundle) };
-        let made = choices::generate(&edited, seed.get().unwrap_or(0));
-        Some(Shared::new((edited, made)))
-    });
+    let bundle = StoredValue::new(bundle);
+    let recipe = move || Some((bundle.get_value(), table.get().ok()?, seed.get().unwrap_or(0)));
+    let latest = computed(recipe, async |recipe: Option<Recipe>| Some(Shared::new(make(recipe?).await)));
+    let made = Memo::new(move |_| latest.get().flatten());
     let keep = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
-        let Some(made) = made.get() else { return };
-        let (mut bundle, Generated { items, .. }) = (*made).clone();
-        let set = items.iter().map(|item| item.set.clone()).min_by_key(|set| set != crate::bundle::set::TEST);
-        choices::replace_made(&mut bundle, items);
-        app.change(|library| library.put_bundle(bundle));
-        app.go(app.here().with("tab", "choices").with_option("set", set));
+        // The preview may lag behind the form, so what is kept is made afresh.
+        let Some(recipe) = recipe() else { return };
+        app.work("Making the questions", async move |_| {
+            let (mut bundle, Generated { items, .. }) = make(recipe).await;
+            if items.is_empty() {
+                return Err("No question can be made with this table of names.".to_owned());
+            }
+            let set = items.iter().map(|item| item.set.clone()).min_by_key(|set| set != crate::bundle::set::TEST);
+            choices::replace_made(&mut bundle, items);
+            app.change(|library| library.put_bundle(bundle));
+            app.go(app.here().with("tab", "choices").with_option("set", set));
+            Ok(())
+        });
     };
     let keep_names = move |_| {
         _ = table
