@@ -59,7 +59,10 @@ fn the_answer_follows_the_echoed_chat_and_the_reasoning() {
     assert_eq!(answer_text("a</think>b</think> c"), "c");
     assert_eq!(answer_text("user\nUse <think> tags\nassistant\n<think>x</think>two"), "two");
     assert_eq!(answer_text("<think>a</think>b<think>c"), "");
-    assert_eq!(answer_text("assistant"), "");
+    assert_eq!(answer_text("user\nWho holds it?\nassistant\n"), "");
+    for reply in ["assistant", "\nassistant\n", "user\nWho?\nassistant\nassistant\n", "<think>x</think>\nassistant"] {
+        assert_eq!(answer_text(reply), "assistant", "{reply:?}");
+    }
 }
 
 #[test]
@@ -325,6 +328,22 @@ fn actions_counts_and_triplets_are_read_in_any_form() {
         ("Several", &["Grasper or hook, retract, gallbladder", "Hook dissecting the cystic duct and cystic artery"]),
         ("Negated", &["The grasper is not retracting the gallbladder."]),
     ], |reply| lenient(&triplets, reply, "Which tool, action and structure?"));
+}
+
+#[test]
+fn a_stray_comma_in_one_reference_leaves_the_triplets_readable() {
+    for odd in ["hook, dissect, cystic_plate,", "hook, dissect, cystic_plate, upper"] {
+        let triplets = matcher(&[TRIPLETS, &[odd]].concat());
+        assert_eq!(lenient(&triplets, "The grasper is retracting the gallbladder.", ""), TRIPLETS[0], "{odd}");
+        assert_eq!(lenient(&triplets, odd, ""), odd);
+    }
+}
+
+#[test]
+fn a_total_above_twenty_is_read_beside_its_breakdown() {
+    let read = |reply| lenient(&matcher(&["20", "21", "22"]), reply, "How many tools are visible?");
+    assert_eq!(read("21 tools: twenty graspers and one hook."), "21");
+    assert_eq!(read("22 tools: twenty graspers and one hook."), "Several");
 }
 
 #[test]
