@@ -109,6 +109,14 @@ test("keys tag, note and override; notes outlive a reload and an export; trials 
   await page.reload();
   await expect(scores).toHaveText(before);
 
+  const marking = { runs, without: "blank", common: "1", unruled: "1", labels: "unanimous" };
+  await go(page, `inspect?${new URLSearchParams(marking)}`);
+  for (const name of ["Present starred", "Report starred"]) {
+    await expect(link(page, name)).toHaveAttribute("href", /unruled/);
+    const carried = new URLSearchParams((await link(page, name).getAttribute("href")).split("?")[1]);
+    expect(Object.fromEntries(carried)).toEqual({ ...marking, starred: "1" });
+  }
+
   await go(page, `inspect?runs=${runs}&as=table`);
   await facet(page, "Tag", /^glare/).click();
   await expect(count(page)).toHaveText("1 pair");

@@ -12,6 +12,7 @@ use crate::text::{counted, grouped};
 use crate::ui::app::Shared;
 use crate::ui::practice;
 use crate::ui::route::Route;
+use crate::ui::share::SCORED_BY;
 
 pub const TAG_FIELD: &str = "inspect-tag-all";
 
@@ -86,9 +87,8 @@ pub fn bar(inspector: Inspector) -> AnyView {
         inspector.notes.get().filtered(|id, _| index.find(id).is_some())
     });
     let has_stars = move || own_notes.read().iter().any(|(_, note)| note.tags.contains(STARRED));
-    let starred = move |page: &'static str| {
-        move || app.route.get().carry(page, &["runs", "rule"]).with_flag("starred", true).href()
-    };
+    let starred =
+        move |page: &'static str| move || app.route.get().carry(page, &SCORED_BY).with_flag("starred", true).href();
     view! {
         <div class="row inspect-actions" role="group" aria-label="Selection" class:picked=move || { picked.get() > 0 }>
             <b>{scope}</b>

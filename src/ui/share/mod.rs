@@ -8,7 +8,7 @@ mod ways;
 
 use leptos::prelude::*;
 use told::{choose_run, starred_choice, with_told};
-pub use ways::{results_of, save_png, sibling, ways_in};
+pub use ways::{SCORED_BY, results_of, save_png, sibling, ways_in};
 
 use super::app::{App, Shared, use_app};
 use super::widgets::{PageHead, Tabs, afresh, checkbox, param_options};

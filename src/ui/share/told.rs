@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::SCORED_BY;
 use crate::browser::Unwatched;
 use crate::browser::worker::Errand;
 use crate::present::Brief;
@@ -68,7 +69,7 @@ where
 pub fn starred_choice(app: App, starred: usize) -> AnyView {
     let is_on = Signal::derive(move || app.route.read().has("starred"));
     if starred == 0 && !is_on.get_untracked() {
-        let href = app.here().carry("inspect", &["runs"]).href();
+        let href = app.here().carry("inspect", &SCORED_BY).href();
         return view! { <p class="soft small">"To choose your own, " <a href=href>"star items in the inspector"</a> "."</p> }.into_any();
     }
     let label = format!("Use my {}", crate::text::counted(starred, "starred item"));
