@@ -1,5 +1,6 @@
 // A run outlives a killed browser, a lost network, a second tab and a full disk; a backup outlives the profile.
 import { createHash, randomBytes } from "node:crypto";
+import { readFileSync } from "node:fs";
 import { chromium } from "@playwright/test";
 import { launchOptions } from "./support/browser.js";
 import { expect, go, pick, saved, seal, test, trocar } from "./support/fixtures.js";
@@ -106,6 +107,32 @@ test("a run waits for the network, needs no timer of the page's, and is never ru
   const { replies } = await exportedRun(other);
   expect([replies.length, new Set(replies).size, faults.length]).toEqual([40, 40, 0]);
   expect(server.calls.length).toBeLessThanOrEqual(45);
+  server.close();
+});
+
+test("leaving a run paused logs nothing once another tab has resumed it", async ({ page, context }) => {
+  const server = await gatedServer(8, signed);
+  const [first, other] = [await context.newPage(), await context.newPage()];
+  await first.goto(page.url());
+  await setUpRun(first, manyPairs(20), server.address);
+  await button(first, "Start the run").click();
+  await expect.poll(() => server.gate.held.length).toBe(4);
+  await first.close();
+  // The closed tab's lock takes a moment to free itself.
+  await expect(async () => {
+    await page.reload();
+    await expect(button(page, "Leave it paused")).toBeVisible({ timeout: 5000 });
+  }).toPass();
+
+  await other.goto(page.url());
+  await button(other, "Resume it").click();
+  await expect.poll(() => server.gate.held.length).toBe(8);
+  await button(page, "Leave it paused").click();
+  await expect(page.getByRole("alert")).toContainText("Another tab has resumed this run");
+  server.gate.open();
+  await expect(status(other)).toHaveText("Finished");
+  const { log } = JSON.parse(readFileSync((await exportedRun(other)).path, "utf8")).run;
+  expect(log.filter((entry) => entry.stop)).toHaveLength(1);
   server.close();
 });
 

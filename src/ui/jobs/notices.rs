@@ -71,11 +71,11 @@ fn interrupted(app: App) -> AnyView {
             .filter(|job| !is_quiet_page && !is_shown(&job.0) && !app.jobs.with(|jobs| jobs.contains_key(job)));
         let named = open.filter_map(|(id, work)| {
             let run = app.library.with(|library| library.run(&id).cloned())?;
-            Some((run.name.clone(), run.log.open_reserve(work)?, id, work))
+            run.log.open_reserve(work).map(|_| (run.name.clone(), id, work))
         });
         named.collect::<Vec<_>>()
     });
-    let notice = move |(name, reserve, id, work): (String, f64, String, Work)| {
+    let notice = move |(name, id, work): (String, String, Work)| {
         let (what, route) = match work {
             Work::Answers => ("The run", Route::to("run").with("runs", &id)),
             Work::Verdicts => ("The judging of", Route::to("judge").with("run", &id)),
@@ -86,8 +86,13 @@ fn interrupted(app: App) -> AnyView {
             app.start(&id.get_value(), work);
         };
         let leave = move |_| {
-            let (id, at) = (id.get_value(), now());
-            app.append_all(id, vec![Entry::Unbilled { work, dollars: reserve }, Entry::Stop { work, at }]);
+            let job = (id.get_value(), work);
+            found.update(|found| found.retain(|other| *other != job));
+            spawn_local(async move {
+                if let Err(cause) = leave_paused(app, &job.0, work).await {
+                    app.alert.set(Some(cause));
+                }
+            });
         };
         view! {
             <div class="notice row spread" role="status">
@@ -97,4 +102,15 @@ fn interrupted(app: App) -> AnyView {
         }
     };
     (move || open.get().into_iter().map(notice).collect_view()).into_any()
+}
+
+/// Closes an interrupted run's log. Another tab may have resumed or closed it since the notice appeared.
+async fn leave_paused(app: App, id: &str, work: Work) -> Result<(), String> {
+    let _lock = tab::lock(&lock_name(id, work)).await.ok_or("Another tab has resumed this run. Pause it there.")?;
+    app.try_reload().await?;
+    if let Some(dollars) = app.library.with_untracked(|library| library.run(id)?.log.open_reserve(work)) {
+        app.append_quietly(id, vec![Entry::Unbilled { work, dollars }, Entry::Stop { work, at: now() }]).await?;
+        app.announce();
+    }
+    Ok(())
 }
