@@ -140,6 +140,20 @@ test("keys tag, note and override; notes outlive a reload and an export; trials 
   await expect(page.locator(".tile")).toHaveCount(2);
 });
 
+test("a saved frame keeps the whole of a name that has dots", async ({ page }) => {
+  const server = await modelServer(fromWording);
+  const [manifest, ...images] = smallBundle();
+  const dotted = (text) => text.replaceAll(/scene(\d+)\.png/g, "scene.$1.png");
+  await pick(page, file(manifest.name, dotted(manifest.buffer.toString())), ...images.map((image) => file(dotted(image.name), image.buffer)));
+  await link(page, "Ask a model").click();
+  await chooseEndpoint(page, server.address);
+  await button(page, "Start the run").click();
+  await link(page, "See the results").click();
+  server.close();
+  await go(page, `inspect?runs=${param(page, "runs")}&sort=file&place=2`);
+  expect((await saved(page, button(page, "Save PNG"))).name).toBe("scene-1.png");
+});
+
 test("a CVS figure opens its frames, which link to the weights and back", async ({ page }) => {
   await drop(page, reference("made/cvs-checks"), reference("endoscapes/test"));
   await link(page, "False “safe”").click();

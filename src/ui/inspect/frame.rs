@@ -9,7 +9,7 @@ use super::{Focus, Inspector, address};
 use crate::bundle::{Frame, RegionKind};
 use crate::cue::Picture;
 use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
-use crate::import::file_name;
+use crate::import::files::{file_name, stem};
 use crate::protocol::paired::Condition;
 use crate::text::grouped;
 use crate::ui::route::Route;
@@ -122,7 +122,7 @@ pub fn view(inspector: Inspector, chosen: Memo<Option<(Focus, usize)>>, bench: B
     });
     let save = move |_| {
         if let Some((picture, focus)) = picture.get().ok().zip(inspector.focus.get()) {
-            save_png(app, picture, file_name(&focus.item().frame).split('.').next().unwrap_or_default());
+            save_png(app, picture, stem(&focus.item().frame));
         }
     };
     view! {
