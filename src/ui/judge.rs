@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
-use super::endpoint_form::{EndpointDraft, EndpointFields};
+use super::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use super::launch::{Launcher, Setup};
 use super::progress::JobPanel;
 use super::route::Route;
@@ -60,7 +60,7 @@ fn content(app: App, id: String, run: Memo<Option<Shared<Run>>>) -> AnyView {
                 </section>
                 <section class="card stack">
                     <h2>"Judge"</h2>
-                    <EndpointFields draft=draft sends="questions, replies and references" />
+                    <EndpointFields draft=draft sends=Sends::Text("questions, replies and references") />
                     <p class="notice">"This run has " {replies} " to grade."</p>
                     {launcher.panel("Start judging", ())}
                 </section>

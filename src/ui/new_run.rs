@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
-use super::endpoint_form::{EndpointDraft, EndpointFields};
+use super::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use super::launch::{Launcher, Setup};
 use super::route::Route;
 use super::widgets::{Empty, PageHead, afresh, checkbox, number_field, select, synthetic_badge};
@@ -135,7 +135,7 @@ fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft:
             </section>
             <section class="card stack">
                 <h2>"Model"</h2>
-                <EndpointFields draft=draft sends="frames and questions" />
+                <EndpointFields draft=draft sends=Sends::Frames("frames and questions") />
                 {move || summary(&bundle.read_value(), &preview.get())}
                 {launcher.panel("Start the run", baselines)}
             </section>

@@ -7,7 +7,7 @@ use super::{intake, ranges};
 use crate::authoring::assistant::{self, MAX_SAMPLES};
 use crate::authoring::{Step, timecode};
 use crate::text::counted;
-use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use crate::ui::widgets::{Empty, FilePicker, Thumb, afresh, badge, checkbox, number_field, select};
 
 const USUAL_SAMPLES: u64 = 16;
@@ -34,7 +34,7 @@ pub fn step(bench: Bench) -> AnyView {
             <p class="soft">"This step is optional. A model proposes which structure each stretch of a video shows. A proposal stays marked model-labelled until you accept it."</p>
             <div class="two-up">
                 <div class="stack">
-                    <section class="card stack"><h2>"Choose a model"</h2><EndpointFields draft=model sends="the manual, sampled frames and subtitles" /></section>
+                    <section class="card stack"><h2>"Choose a model"</h2><EndpointFields draft=model sends=Sends::Frames("the manual, sampled frames and subtitles") /></section>
                     {outline(bench, model)}
                 </div>
                 <section class="card stack">

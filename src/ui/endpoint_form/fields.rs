@@ -9,10 +9,25 @@ use crate::settings::{Connection, Settings};
 use crate::text::capitalised;
 use crate::ui::widgets::{afresh, checkbox, number_field, select};
 
-/// `sends` names what leaves the page, such as "frames and questions". Unless it names frames, none may be sent.
+/// What the user agrees to send, with the words that name it.
+#[derive(Clone, Copy)]
+pub enum Sends {
+    Frames(&'static str),
+    /// No frame may be sent on the strength of this agreement.
+    Text(&'static str),
+}
+
+/// Bare words agree to frames only when they are exactly those of a run.
+impl From<&'static str> for Sends {
+    fn from(words: &'static str) -> Self {
+        if words == "frames and questions" { Self::Frames(words) } else { Self::Text(words) }
+    }
+}
+
 #[component]
-pub fn EndpointFields(draft: EndpointDraft, sends: &'static str) -> impl IntoView {
-    draft.sends_frames.set_value(sends.contains("frame"));
+pub fn EndpointFields(draft: EndpointDraft, #[prop(into)] sends: Sends) -> impl IntoView {
+    draft.sends_frames.set_value(matches!(sends, Sends::Frames(_)));
+    let (Sends::Frames(words) | Sends::Text(words)) = sends;
     let (provider, url) = (Memo::new(move |_| draft.provider()), Memo::new(move |_| draft.url().ok()));
     let providers = Provider::ALL.map(|provider| (provider.title().to_owned(), provider.title().to_owned()));
     let choose = move |title: String| {
@@ -21,7 +36,7 @@ pub fn EndpointFields(draft: EndpointDraft, sends: &'static str) -> impl IntoVie
     let (address_label, example) = (move || address_hints(provider.get()).0, move || address_hints(provider.get()).1);
     let consent = move || {
         url.get().filter(|url| !url.is_local()).map(|url| {
-            let label = format!("I agree to send {sends} to {}", url.host());
+            let label = format!("I agree to send {words} to {}", url.host());
             let has_agreed = move || draft.agreed.get().is_some_and(|agreed| Some(agreed) == draft.url().ok());
             checkbox(label, Signal::derive(has_agreed), move |agrees| draft.agreed.set(agrees.then(|| url.clone())))
         })

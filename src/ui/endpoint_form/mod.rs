@@ -5,7 +5,7 @@ mod key;
 mod models;
 mod trial;
 
-pub use fields::EndpointFields;
+pub use fields::{EndpointFields, Sends};
 pub use key::KeyField;
 use leptos::prelude::*;
 pub use trial::ConnectionTest;

@@ -12,7 +12,7 @@ use crate::render::{Edit, Editing, Pen};
 use crate::score::Outcome;
 use crate::text::{clipped, counted};
 use crate::ui::app::App;
-use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use crate::ui::widgets::{Thumb, afresh, badge, checkbox};
 
 /// A trial that was answered.
@@ -227,7 +227,7 @@ pub fn panel(bench: Bench) -> AnyView {
             <p class="soft small">{hint}</p>
             <details prop:open=move || shows_model.get()>
                 <summary>{move || draft.endpoint().map_or("Choose a model".to_owned(), |it| format!("Model: {} at {}", it.model, it.url.host()))}</summary>
-                <EndpointFields draft=draft sends="this frame and question" />
+                <EndpointFields draft=draft sends=Sends::Frames("this frame and question") />
             </details>
             {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
             <div class="row">

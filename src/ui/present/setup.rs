@@ -10,7 +10,7 @@ use crate::present::{Body, Scene, Story};
 use crate::settings::Connection;
 use crate::text::{clipped, counted};
 use crate::ui::app::App;
-use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use crate::ui::share::told::starred_choice;
 use crate::ui::share::{results_of, sibling};
 use crate::ui::widgets::{ConfirmButton, PageHead, caution};
@@ -110,7 +110,7 @@ fn live_card(app: App, model: RwSignal<Option<Connection>>) -> AnyView {
                 }
             };
             view! {
-                <EndpointFields draft=draft sends="the examples' frames and questions" />
+                <EndpointFields draft=draft sends=Sends::Frames("the examples' frames and questions") />
                 {move || problem.get().map(caution)}
                 <div class="row"><button class="primary" on:click=choose>"Ask this model live"</button><button class="quiet" on:click=move |_| is_choosing.set(false)>"Cancel"</button></div>
             }

@@ -5,7 +5,7 @@ mod keys;
 use leptos::prelude::*;
 
 use super::app::{App, use_app};
-use super::endpoint_form::{ConnectionTest, EndpointDraft, EndpointFields, KeyField};
+use super::endpoint_form::{ConnectionTest, EndpointDraft, EndpointFields, KeyField, Sends};
 use super::route::Route;
 use super::widgets::{ConfirmButton, Empty, PageHead, afresh, caution};
 use crate::settings::{Connection, Settings};
@@ -59,7 +59,7 @@ pub fn page() -> AnyView {
         <div class="two-up">
             <form class="card stack" aria-label="Add a connection" node_ref=form on:submit=save on:input=move |_| outcome.set(None)>
                 <h2>"Add or change a connection"</h2>
-                <EndpointFields draft=draft sends="frames and questions" />
+                <EndpointFields draft=draft sends=Sends::Frames("frames and questions") />
                 {said}
                 <div class="row"><button class="primary" type="submit">"Save the connection"</button></div>
             </form>
