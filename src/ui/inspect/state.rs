@@ -1,5 +1,7 @@
 //! What the parts of the inspector share: the list, the item in focus, the selection and the notes.
 
+use std::collections::BTreeSet;
+
 use leptos::prelude::*;
 
 use super::address;
@@ -42,16 +44,26 @@ pub struct Inspector {
     pub picked: Memo<Vec<String>>,
 }
 
+/// All that a listing takes from the notes: each item's tags, and whether it has a text.
+fn filing(notes: &Notes) -> impl Iterator<Item = (&ItemId, &BTreeSet<String>, bool)> {
+    notes.iter().map(|(id, note)| (id, &note.tags, !note.text.trim().is_empty()))
+}
+
 impl Inspector {
     pub fn new(app: App, index: Memo<Shared<Index>>) -> Self {
         let query = Memo::new(move |_| app.route.with(|route| Query::read(|name| route.get(name))));
         let stored = Memo::new(move |_| app.library.with(|library| library.documents.get(Notes::KEY).cloned()));
         let notes =
             Memo::new(move |_| Shared::new(stored.get().and_then(|text| Notes::read(&text).ok()).unwrap_or_default()));
+        // Typing a note seldom changes the list, so this keeps the notes that it was last made from.
+        let filed = Memo::new(move |last: Option<&Shared<Notes>>| {
+            let now: Shared<Notes> = notes.get();
+            last.filter(|last| filing(last).eq(filing(&now))).unwrap_or(&now).clone()
+        });
         let sort = app.param("sort");
         let listed = Memo::new(move |_| {
             let (index, order) = (index.get(), sort.get().and_then(|slug| Order::from_slug(&slug)).unwrap_or_default());
-            Shared::new(Listed { listing: index.select(&query.get(), &notes.get(), order), index })
+            Shared::new(Listed { listing: index.select(&query.get(), &filed.get(), order), index })
         });
         let focus = Memo::new(move |_| {
             let (route, index) = (app.route.get(), index.get());
