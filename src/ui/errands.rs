@@ -16,9 +16,19 @@ impl App {
         errand: &E,
         watcher: &impl Watcher,
     ) -> Result<(E::Output, Array), String> {
+        self.send_errand_with(errand, Array::new(), watcher).await
+    }
+
+    /// `send_errand` for one that takes files.
+    pub async fn send_errand_with<E: Errand>(
+        self,
+        errand: &E,
+        attachments: Array,
+        watcher: &impl Watcher,
+    ) -> Result<(E::Output, Array), String> {
         if !self.store().is_lasting() {
             return Err(NEEDS_STORAGE.to_owned());
         }
-        worker::send(errand, Array::new(), watcher).await
+        worker::send(errand, attachments, watcher).await
     }
 }

@@ -1,6 +1,5 @@
 //! The second step: covering burnt-in patient text for good.
 
-use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -120,7 +119,7 @@ async fn finish(bench: Bench, task: &Task) -> Result<(), String> {
         }
         for (batch, part) in waiting.chunks(super::cutting::BATCH).enumerate() {
             task.step(batch * super::cutting::BATCH, waiting.len(), "Replacing the pixels").await?;
-            let (covered, _) = worker::send(&Cover(part.to_vec()), Array::new(), &Unwatched).await?;
+            let (covered, _) = app.send_errand(&Cover(part.to_vec()), &Unwatched).await?;
             app.save(|library| cover::replace(library, &covered)).await?;
             // An image that covering leaves as it was had nothing left to hide.
             let same: Vec<&Sha256Hex> = covered

@@ -11,7 +11,7 @@ use crate::authoring::wanted::wanted;
 use crate::authoring::{Draft, timecode};
 use crate::browser::authoring::Examine;
 use crate::browser::video::Player;
-use crate::browser::{Unwatched, Watcher, worker};
+use crate::browser::{Unwatched, Watcher};
 use crate::import::images::shared_name;
 use crate::import::{Level, Report};
 use crate::text::{byte_size, counted};
@@ -47,7 +47,7 @@ impl Adding {
         let (waiting, mut frames) = (std::mem::take(&mut self.waiting), Vec::new());
         let barred = untrack(|| self.bench.draft()).notes.covers.keys().cloned().collect();
         let blobs: Array = waiting.iter().map(|(.., blob)| blob).collect();
-        let (found, _) = worker::send(&Examine { barred }, blobs, &Unwatched).await?;
+        let (found, _) = self.bench.app.send_errand_with(&Examine { barred }, blobs, &Unwatched).await?;
         for ((file, place, _), found) in waiting.into_iter().zip(found) {
             match found {
                 Ok((image, look)) => frames.push((file, place, image, self.sieve.flag(look))),

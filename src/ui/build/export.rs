@@ -1,6 +1,5 @@
 //! The last step: on to a run, or out to a file.
 
-use js_sys::Array;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 
@@ -9,7 +8,7 @@ use super::questions::{set_title, stale_notice};
 use crate::authoring::questions::Kind;
 use crate::authoring::{stepfile, tsv};
 use crate::browser::authoring::WriteTsv;
-use crate::browser::{files, worker};
+use crate::browser::files;
 use crate::export::file_stem;
 use crate::text::counted;
 use crate::ui::route::Route;
@@ -55,7 +54,7 @@ fn row(bench: Bench, kind: Kind, (set, size): (String, usize)) -> AnyView {
         let name = format!("{}.tsv", file_stem(&format!("{} {} {set}", bundle.title, kind.title())));
         bench.app.work("Writing the TSV", async move |task| {
             let left_out = sheet.left_out;
-            let ((), written) = worker::send(&WriteTsv(sheet), Array::new(), task).await?;
+            let ((), written) = bench.app.send_errand(&WriteTsv(sheet), task).await?;
             files::save_blob(&name, &written.get(0).unchecked_into());
             let note =
                 format!("The file leaves out {}: rejected in review, or with no image.", counted(left_out, "row"));

@@ -12,7 +12,7 @@ use crate::authoring::frames::{same_video, video_name};
 use crate::authoring::wanted::{Clock, Wanted, counted_at, size_for, wanted};
 use crate::browser::authoring::Examine;
 use crate::browser::video::Player;
-use crate::browser::{Unwatched, Watcher, worker};
+use crate::browser::{Unwatched, Watcher};
 use crate::bundle::Bundle;
 use crate::import::{Level, Report};
 use crate::text::{counted, grouped};
@@ -158,7 +158,7 @@ async fn fill(
                 Err(cause) => *faults.entry(cause).or_default() += 1,
             }
         }
-        let (found, _) = worker::send(&Examine { barred: Vec::new() }, blobs, &Unwatched).await?;
+        let (found, _) = bench.app.send_errand_with(&Examine { barred: Vec::new() }, blobs, &Unwatched).await?;
         let images = found.into_iter().collect::<Result<Vec<_>, _>>()?;
         added += images.len();
         let place = |library: &mut crate::library::Library| {

@@ -13,7 +13,7 @@ use crate::score::Outcome;
 use crate::text::{clipped, counted};
 use crate::ui::app::App;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
-use crate::ui::widgets::{Thumb, afresh, badge, checkbox};
+use crate::ui::widgets::{Thumb, afresh, badge, caution, checkbox};
 
 /// A trial that was answered.
 #[derive(Clone)]
@@ -229,7 +229,7 @@ pub fn panel(bench: Bench) -> AnyView {
                 <summary>{move || draft.endpoint().map_or("Choose a model".to_owned(), |it| format!("Model: {} at {}", it.model, it.url.host()))}</summary>
                 <EndpointFields draft=draft sends=Sends::Frames("this frame and question") />
             </details>
-            {move || problem.get().map(|cause| view! { <p class="notice caution" role="alert">{cause}</p> })}
+            {move || problem.get().map(caution)}
             <div class="row">
                 <button class="primary" disabled=move || is_asking.get() on:click=ask>{move || if is_asking.get() { "Asking…" } else { "Ask" }}</button>
                 <button hidden=move || !is_asking.get() on:click=move |_| _ = calls.get_value().map(|call| call.abort())>"Cancel"</button>

@@ -1,19 +1,17 @@
 //! One table's columns, each with its role. The mapping that is being tried lives in the URL.
 
-use js_sys::Array;
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 
 use super::preview;
+use crate::browser::Unwatched;
 use crate::browser::mapping::TryMapping;
-use crate::browser::{Unwatched, worker};
 use crate::import::file_name;
 use crate::import::mapping::{Column, Ledger, Mapping, OpenedTable, Preview, Role, State};
 use crate::text::{capitalised, counted};
 use crate::ui::app::App;
 use crate::ui::results;
 use crate::ui::route::Route;
-use crate::ui::widgets::{PageHead, afresh, checkbox, select};
+use crate::ui::widgets::{PageHead, afresh, checkbox, restarting, select};
 
 /// The mapping that a route holds as `roles=column:role,…`, `from` and `skip`.
 fn mapping_in(route: &Route) -> Option<Mapping> {
@@ -57,14 +55,12 @@ pub fn view(app: App, table: OpenedTable) -> AnyView {
     let table = StoredValue::new(table);
     let mapping = Memo::new(move |_| app.route.with(mapping_in).unwrap_or_else(|| table.read_value().mapping.clone()));
     let tried = RwSignal::new(None::<(Mapping, Result<Preview, String>)>);
-    Effect::new(move || {
+    restarting(move || {
         let errand = TryMapping { file: table.read_value().file.clone(), mapping: mapping.get() };
-        spawn_local(async move {
-            let preview = worker::send(&errand, Array::new(), &Unwatched).await.map(|(preview, _)| preview);
-            if mapping.try_get_untracked().is_some_and(|now| now == errand.mapping) {
-                tried.try_set(Some((errand.mapping, preview)));
-            }
-        });
+        async move {
+            let preview = app.send_errand(&errand, &Unwatched).await.map(|(preview, _)| preview);
+            tried.try_set(Some((errand.mapping, preview)));
+        }
     });
     let preview = Memo::new(move |_| tried.with(|tried| tried.as_ref()?.1.clone().ok()));
     let is_current = Memo::new(move |_| tried.with(|it| it.as_ref().is_some_and(|(own, _)| *own == mapping.get())));
@@ -114,8 +110,8 @@ pub fn view(app: App, table: OpenedTable) -> AnyView {
     let verdict = move || match tried.get() {
         None => view! { <p class="soft">"Reading the table…"</p> }.into_any(),
         Some((_, Err(cause) | Ok(Preview { obstacle: Some(cause), .. }))) => {
-            view! { <h2>"This table cannot be used yet"</h2><p class="notice caution">{capitalised(&cause)} "."</p> }
-                .into_any()
+            let cause = capitalised(cause.trim_end_matches('.'));
+            view! { <h2>"This table cannot be used yet"</h2><p class="notice caution">{cause} "."</p> }.into_any()
         }
         Some((_, Ok(preview))) => view! { <h2>{preview.summary}</h2> }.into_any(),
     };
