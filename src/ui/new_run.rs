@@ -8,6 +8,7 @@ use super::app::{App, Shared, use_app};
 use super::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use super::launch::{Launcher, Setup};
 use super::route::Route;
+pub use super::widgets::all_but;
 use super::widgets::{Empty, PageHead, afresh, checkbox, number_field, select, synthetic_badge};
 use crate::bundle::{Bundle, CueKind, set, task};
 use crate::protocol::paired::{Asking, Condition, PairedPlan};
@@ -36,23 +37,6 @@ pub fn page() -> AnyView {
         }
         },
     )
-}
-
-/// Checkboxes for a list of things, all ticked but those in `without`.
-pub fn all_but<T: Clone + PartialEq + Send + Sync + 'static>(
-    legend: &'static str,
-    options: Vec<(T, String)>,
-    without: RwSignal<Vec<T>>,
-) -> impl IntoView {
-    let option = move |(value, title): (T, String)| {
-        let own = value.clone();
-        checkbox(title, Signal::derive(move || !without.read().contains(&own)), move |ticked| {
-            without.update(
-                |without| if ticked { without.retain(|other| *other != value) } else { without.push(value.clone()) },
-            );
-        })
-    };
-    view! { <fieldset><legend>{legend}</legend><div class="row">{options.into_iter().map(option).collect_view()}</div></fieldset> }
 }
 
 fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft: EndpointDraft) -> AnyView {

@@ -7,7 +7,7 @@ use super::{cutting, intake, listing};
 use crate::authoring::look::Flag;
 use crate::authoring::{Draft, Reason};
 use crate::text::{counted, grouped};
-use crate::ui::widgets::{ConfirmButton, Empty, PAGE_SIZE, Pager, afresh};
+use crate::ui::widgets::{ConfirmButton, Empty, PAGE_SIZE, Pager, afresh, current_page};
 
 pub fn step(bench: Bench) -> AnyView {
     let is_empty = Memo::new(move |_| bench.names.read().is_empty());
@@ -68,8 +68,8 @@ fn sieve(bench: Bench) -> AnyView {
 fn grid(bench: Bench) -> AnyView {
     let (listed, page) = (listing::listed(bench, true), bench.app.param("page"));
     let place = Memo::new(move |_| {
-        let (total, asked) = (listed.read().len(), page.get().and_then(|page| page.parse::<usize>().ok()).unwrap_or(1));
-        (total, asked.saturating_sub(1).min(total.saturating_sub(1) / PAGE_SIZE))
+        let total = listed.read().len();
+        (total, current_page(page.get().as_deref(), total))
     });
     let shown = move || {
         let (names, listed) = (bench.names.read(), listed.read());

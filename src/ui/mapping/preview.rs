@@ -7,7 +7,7 @@ use crate::import::mapping::{Preview, Sample, Unused};
 use crate::protocol::choice::letter;
 use crate::text::{capitalised, counted, grouped};
 use crate::ui::app::App;
-use crate::ui::widgets::{PAGE_SIZE, Pager, Table, Thumb, afresh, badge};
+use crate::ui::widgets::{PAGE_SIZE, Pager, Table, Thumb, afresh, badge, current_page};
 
 pub fn rows(app: App, preview: Preview) -> AnyView {
     let Preview { samples, unused, rows, .. } = preview;
@@ -31,8 +31,7 @@ fn unused_rows(app: App, unused: Vec<Unused>, rows: usize) -> AnyView {
         view! { <tr><th scope="row">{*row}</th><td class="text">{kind} " " {capitalised(cause)} "."</td></tr> }
     };
     let list = move |page: Option<String>| {
-        let page =
-            page.and_then(|page| page.parse::<usize>().ok()).unwrap_or(1).clamp(1, total.div_ceil(PAGE_SIZE)) - 1;
+        let page = current_page(page.as_deref(), total);
         let lines = unused
             .read_value()
             .iter()

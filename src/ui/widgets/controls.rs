@@ -98,6 +98,23 @@ pub fn checkbox(
     .into_any()
 }
 
+/// Checkboxes for a list of things, all ticked but those in `without`.
+pub fn all_but<T: Clone + PartialEq + Send + Sync + 'static>(
+    legend: &'static str,
+    options: Vec<(T, String)>,
+    without: RwSignal<Vec<T>>,
+) -> impl IntoView {
+    let option = move |(value, title): (T, String)| {
+        let own = value.clone();
+        checkbox(title, Signal::derive(move || !without.read().contains(&own)), move |ticked| {
+            without.update(
+                |without| if ticked { without.retain(|other| *other != value) } else { without.push(value.clone()) },
+            );
+        })
+    };
+    view! { <fieldset><legend>{legend}</legend><div class="row">{options.into_iter().map(option).collect_view()}</div></fieldset> }
+}
+
 /// A whole number within a range, which the form's own validation enforces. An empty field is `None`.
 pub fn number_field(
     label: &str,
@@ -162,6 +179,12 @@ pub fn ConfirmButton(
         }
     };
     view! { <button type="button" class="quiet" on:click=ask>{label}</button> }
+}
+
+/// The page to show of `total` items, from 0. `asked` is the `page` parameter, which counts from 1.
+pub fn current_page(asked: Option<&str>, total: usize) -> usize {
+    let asked: usize = asked.and_then(|page| page.parse().ok()).unwrap_or(1);
+    asked.saturating_sub(1).min(total.saturating_sub(1) / PAGE_SIZE)
 }
 
 /// Steps through a long list by setting `page`, which counts from 1. `current` counts from 0.

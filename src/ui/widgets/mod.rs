@@ -12,7 +12,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use chart::{Figure, bar_chart};
 pub use controls::{
-    ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, checkbox, number_field, on_keys, param_options, select,
+    ConfirmButton, FilePicker, PAGE_SIZE, Pager, Segments, Tabs, all_but, checkbox, current_page, number_field,
+    on_keys, param_options, select,
 };
 pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu, on_steps, stepper};
 pub use frames::{FrameView, Thumb, overlay_for};
