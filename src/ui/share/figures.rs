@@ -6,7 +6,6 @@ use super::{copy_button, save_png};
 use crate::browser::files;
 use crate::export::file_stem;
 use crate::export::table::{self, Cell};
-use crate::import::files::stem;
 use crate::present::Case;
 use crate::present::report::Report;
 use crate::ui::app::{App, Shared};
@@ -81,14 +80,14 @@ pub fn frames(app: App, report: &Report) -> AnyView {
     }
     let tile = |case: &Case| {
         let (picture, frame) = (case.picture.clone(), case.frame.clone());
-        let name = stem(&frame).to_owned();
+        let stem = frame.rsplit_once('.').map_or(&*frame, |(stem, _)| stem).to_owned();
         view! {
             <div class="card listing">
                 <Thumb picture=Some(case.picture.clone()) />
                 <p class="small">{case.question().to_owned()}</p>
                 <div class="row spread nowrap">
                     <span class="soft small clip">{frame}</span>
-                    <button aria-label=format!("Save PNG: {}", case.frame) on:click=move |_| save_png(app, picture.clone(), &name)>"Save PNG"</button>
+                    <button aria-label=format!("Save PNG: {}", case.frame) on:click=move |_| save_png(app, picture.clone(), &stem)>"Save PNG"</button>
                 </div>
             </div>
         }
