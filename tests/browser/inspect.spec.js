@@ -109,6 +109,14 @@ test("keys tag, note and override; notes outlive a reload and an export; trials 
   await page.reload();
   await expect(scores).toHaveText(before);
 
+  const marking = { runs, without: "blank", common: "1", unruled: "1", labels: "unanimous" };
+  await go(page, `inspect?${new URLSearchParams(marking)}`);
+  for (const name of ["Present starred", "Report starred"]) {
+    await expect(link(page, name)).toHaveAttribute("href", /unruled/);
+    const carried = new URLSearchParams((await link(page, name).getAttribute("href")).split("?")[1]);
+    expect(Object.fromEntries(carried)).toEqual({ ...marking, starred: "1" });
+  }
+
   await go(page, `inspect?runs=${runs}&as=table`);
   await facet(page, "Tag", /^glare/).click();
   await expect(count(page)).toHaveText("1 pair");
@@ -130,6 +138,20 @@ test("keys tag, note and override; notes outlive a reload and an export; trials 
   await button(page, "Make a bundle").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("2 pairs from Small");
   await expect(page.locator(".tile")).toHaveCount(2);
+});
+
+test("a saved frame keeps the whole of a name that has dots", async ({ page }) => {
+  const server = await modelServer(fromWording);
+  const [manifest, ...images] = smallBundle();
+  const dotted = (text) => text.replaceAll(/scene(\d+)\.png/g, "scene.$1.png");
+  await pick(page, file(manifest.name, dotted(manifest.buffer.toString())), ...images.map((image) => file(dotted(image.name), image.buffer)));
+  await link(page, "Ask a model").click();
+  await chooseEndpoint(page, server.address);
+  await button(page, "Start the run").click();
+  await link(page, "See the results").click();
+  server.close();
+  await go(page, `inspect?runs=${param(page, "runs")}&sort=file&place=2`);
+  expect((await saved(page, button(page, "Save PNG"))).name).toBe("scene-1.png");
 });
 
 test("a CVS figure opens its frames, which link to the weights and back", async ({ page }) => {
