@@ -3,8 +3,8 @@ import { readFileSync } from "node:fs";
 import { checkFiles, laterFrame, llavaFiles, multiplied } from "./support/data.js";
 import { median, megabytes, peer, reportTask, withSession } from "./support/session.js";
 
-/** The last table of the summary. */
-const REPORT = "table[aria-label=Outcomes]";
+/** The summary, once it has all its tables. */
+const REPORT = `main${["Scores", "Verdict by task", "Outcomes"].map((name) => `:has(table[aria-label="${name}"])`).join("")}`;
 const TRIES = 3;
 
 /** Seconds to the report on screen, and then to the CSV, which resamples every group. */

@@ -3,9 +3,10 @@
 use std::io;
 
 use futures::future::{FutureExt, LocalBoxFuture};
-use js_sys::{Array, Uint8Array};
+use js_sys::{Array, Promise, Uint8Array};
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::{JsCast, JsValue};
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
 use web_sys::{File, FileReaderSync};
 
 use super::files::{PageHost, Source};
@@ -22,6 +23,12 @@ const BATCH_BYTES: usize = 8_000_000;
 const BATCH_FILES: usize = 500;
 /// How long images are stored before the library shows them. Each time, the whole benchmark is written and read.
 const SPELL_MS: u64 = 12_000;
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = ["crypto", "subtle"])]
+    fn digest(algorithm: &str, bytes: &Uint8Array) -> Result<Promise, JsValue>;
+}
 
 /// A source without its `File`, which travels as the attachment of the same index.
 #[derive(Serialize, Deserialize)]
@@ -197,6 +204,15 @@ impl Host for Batching<'_> {
     fn ranged(&mut self, index: usize) -> Option<Input> {
         let Source::Picked { file, .. } = self.host.sources.get(index)? else { return None };
         Some(Input::new(Slices(file.clone(), FileReaderSync::new().ok()?), file.size() as u64))
+    }
+
+    /// The browser's own SHA-256 is many times quicker, but only a page that is served securely has it.
+    async fn hash(&self, bytes: &[u8]) -> Sha256Hex {
+        let own = async {
+            let made = JsFuture::from(digest("SHA-256", &bytes.into()).ok()?).await.ok()?;
+            hex::encode(Uint8Array::new(&made).to_vec()).try_into().ok()
+        };
+        own.await.unwrap_or_else(|| Sha256Hex::of(bytes))
     }
 
     async fn flush(&mut self) -> Result<(), String> {

@@ -4,6 +4,7 @@
 //! Each bundle and run has a stamp that changes when it is written, so that a reader can pass over what it has.
 
 mod reading;
+mod text;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -15,6 +16,7 @@ use idb::{Database, KeyPath, ObjectStore, Query, Transaction, TransactionMode};
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 
+use self::text::narrowed;
 use crate::format;
 use crate::hash::Sha256Hex;
 use crate::library::Library;
@@ -210,11 +212,11 @@ impl Store {
         let delete = |store: &str, key: JsValue| transaction.object_store(store)?.delete(key).map(drop);
         stale_records.into_iter().try_for_each(|key| delete(LOG, key))?;
         for bundle in &bundles {
-            put(BUNDLES, &bundle.id, &format::write_bundle(bundle))?;
+            put(BUNDLES, &bundle.id, &narrowed(format::write_bundle(bundle)))?;
             put(DOCUMENTS, &stamp_key(BUNDLES, &bundle.id), &stamp)?;
         }
         for run in &changed {
-            put(RUNS, &run.id, &format::write_run(&run.with_log(Log::default())))?;
+            put(RUNS, &run.id, &narrowed(format::write_run(&run.with_log(Log::default()))))?;
             put(DOCUMENTS, &stamp_key(RUNS, &run.id), &stamp)?;
             add_entries(&transaction, &run.id, &run.log.entries()[kept.get(&*run.id).copied().unwrap_or(0)..])?;
         }
@@ -249,7 +251,7 @@ fn stamp_key(store: &str, id: &str) -> String {
 fn add_entries(transaction: &Transaction, run: &str, entries: &[Entry]) -> Result<(), StoreError> {
     for entries in entries.chunks(ENTRIES_IN_A_RECORD) {
         let record = Object::new();
-        for (field, text) in [("run", run), ("entries", &format::to_json(&entries))] {
+        for (field, text) in [("run", run), ("entries", &narrowed(format::to_json(&entries)))] {
             Reflect::set(&record, &field.into(), &text.into())
                 .map_err(|error| StoreError::Database(super::describe(error)))?;
         }

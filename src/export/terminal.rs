@@ -9,7 +9,7 @@ use crate::readiness::Readiness;
 use crate::run::baselines::wording_beside;
 use crate::run::{Plan, Run};
 use crate::score::classes::Average;
-use crate::score::paired::diagnosis::diagnose;
+use crate::score::paired::diagnosis::Diagnoser;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{Group, Rule, Scope, Sheet};
 use crate::score::significance::p_text;
@@ -115,6 +115,7 @@ fn paired_table(sheet: &Sheet, wording: Option<&Sheet>) -> Vec<Vec<String>> {
 
     let tests: Vec<_> =
         sheet.contrasts().into_iter().map(|contrast| sheet.tests(&Group::default(), contrast)).collect();
+    let diagnoser = Diagnoser::new(sheet, wording);
     let row = |group: Group| {
         let slice = sheet.slice(&group);
         let mut cells = vec![Some(group.title()), Some(grouped(slice.lines.len()))];
@@ -131,7 +132,7 @@ fn paired_table(sheet: &Sheet, wording: Option<&Sheet>) -> Vec<Vec<String>> {
             cells.push(estimate.and_then(super::cvs::range_text));
             cells.push(tested.map(|tested| p_text(tested.holm_p)));
         }
-        cells.push(Some(if group.task.is_some() { diagnose(sheet, wording, &group).0.title() } else { "" }.to_owned()));
+        cells.push(Some(if group.task.is_some() { diagnoser.diagnose(&group).0.title() } else { "" }.to_owned()));
         cells.into_iter().map(|cell| cell.unwrap_or_else(|| "-".to_owned())).collect()
     };
     std::iter::once(header).chain(sheet.groups(&Group::default()).into_iter().map(row)).collect()

@@ -5,7 +5,6 @@ use super::labels::Labels;
 use super::mapped::{self, Source};
 use super::{Addition, Host, Input, Level, Options, Report, choice, cvs, datasets, endoscapes, halves, own};
 use crate::bundle::Bundle;
-use crate::hash::Sha256Hex;
 use crate::inspect::Notes;
 use crate::library::Library;
 use crate::model::RecordedFile;
@@ -41,7 +40,7 @@ impl Findings {
         let keep = async || {
             let bytes = extract.map_or_else(|| input.bytes(), |text| Ok(text.into_bytes()));
             let bytes = bytes.map_err(|problem| format!("{path}: {}", problem.cause))?;
-            let file = RecordedFile { path: path.to_owned(), sha256: Sha256Hex::of(&bytes) };
+            let file = RecordedFile { path: path.to_owned(), sha256: host.hash(&bytes).await };
             host.keep(&file.sha256, bytes).await.map(|()| file)
         };
         match content {

@@ -28,6 +28,11 @@ pub trait Host {
         None
     }
 
+    /// The hash of a whole file, for a host that has a quicker way to it.
+    async fn hash(&self, bytes: &[u8]) -> Sha256Hex {
+        Sha256Hex::of(bytes)
+    }
+
     /// Finishes storing, for a host that gathers what it is given into batches.
     async fn flush(&mut self) -> Result<(), String> {
         Ok(())
@@ -91,5 +96,9 @@ impl<H: Host> Host for Staged<'_, H> {
 
     fn ranged(&mut self, index: usize) -> Option<Input> {
         self.host.ranged(index)
+    }
+
+    async fn hash(&self, bytes: &[u8]) -> Sha256Hex {
+        self.host.hash(bytes).await
     }
 }

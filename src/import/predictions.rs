@@ -1,7 +1,9 @@
 //! Files of a model's answers to paired questions. They are paired by content, never by line.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 
 use super::mapped::{Record, repeats, row_list};
 use super::question::{condition_of, family_of};

@@ -39,9 +39,10 @@ impl Question {
 }
 
 pub fn cue_kind(tag: &str) -> Result<CueKind, String> {
-    let by_title = CueKind::ALL.into_iter().find(|kind| words(kind.title()) == words(tag));
-    let by_tag = CueKind::ALL.into_iter().find(|kind| words(kind.tag()) == words(tag));
-    by_tag.or(by_title).ok_or_else(|| {
+    let loosely =
+        |name: fn(CueKind) -> &'static str| CueKind::ALL.into_iter().find(|&kind| words(name(kind)) == words(tag));
+    let exactly = CueKind::ALL.into_iter().find(|kind| kind.tag() == tag);
+    exactly.or_else(|| loosely(CueKind::tag)).or_else(|| loosely(CueKind::title)).ok_or_else(|| {
         let tag = crate::text::clipped(tag, 40);
         format!("the cue “{tag}” is none of No_Cue, Box_Cue, Arrow_Cue, Position_Cue and Word_Cue")
     })

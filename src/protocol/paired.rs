@@ -1,8 +1,9 @@
 //! SurgCheck's protocol: one question under several conditions.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +12,7 @@ use crate::cue::{self, Picture, Unaskable};
 use crate::hash::Dice;
 use crate::model::{Call, CallKey, Prompt};
 use crate::reading::verdict::Verdict;
+use crate::text::{fold, word_key};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -130,16 +132,15 @@ impl PairKey {
     }
 
     fn number<'a>(contents: impl Iterator<Item = (&'a str, &'a Cue, &'a str, &'a str)>) -> Vec<Self> {
-        let mut seen: HashMap<u64, u32> = HashMap::new();
-        // A benchmark repeats few wordings, so each is split once.
-        let mut wordings: HashMap<&str, Vec<String>> = HashMap::new();
+        let (hasher, mut seen) = (BuildHasherDefault::<DefaultHasher>::default(), HashMap::<u64, u32>::default());
+        // A benchmark repeats few wordings and answers, so each is normalised once.
+        let mut texts: HashMap<(&str, &str), u64> = HashMap::default();
         let keys = contents.map(|(frame, cue, question, reference)| {
-            let words = wordings.entry(question).or_insert_with(|| crate::text::words(question));
-            let mut hasher = DefaultHasher::new();
-            (frame, cue, words, crate::text::fold(reference)).hash(&mut hasher);
-            let occurrence = seen.entry(hasher.finish()).or_default();
+            let normalised = || hasher.hash_one((word_key(question), fold(reference)));
+            let content = hasher.hash_one((frame, cue, texts.entry((question, reference)).or_insert_with(normalised)));
+            let occurrence = seen.entry(content).or_default();
             *occurrence += 1;
-            Self { content: hasher.finish(), occurrence: *occurrence }
+            Self { content, occurrence: *occurrence }
         });
         keys.collect()
     }
@@ -252,7 +253,7 @@ struct Donors<'a>(HashMap<(&'a str, CueKind), Vec<(&'a str, &'a Picture)>>);
 
 impl<'a> Donors<'a> {
     fn new(bundle: &'a Bundle, askable: &'a [(&'a PairedItem, Option<Picture>)]) -> Self {
-        let mut pools: HashMap<_, Vec<_>> = HashMap::new();
+        let mut pools: HashMap<_, Vec<_>> = HashMap::default();
         for (item, picture) in askable {
             if let Some(picture) = picture.as_ref().filter(|picture| !picture.image.blank) {
                 let video = bundle.video_of(&item.frame).unwrap_or(&item.frame);

@@ -1,8 +1,11 @@
 //! What the built-in baselines learn from, and the wording baseline that stands beside every model.
 
-use std::collections::{BTreeSet, HashMap};
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
 
 use super::{Entry, Log, Plan, Run};
 use crate::bundle::{Bundle, PairedItem, set};
@@ -72,7 +75,7 @@ pub fn wording_beside(run: &Run, bundle: Option<&Bundle>) -> Option<(Run, Fitted
 
 pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &impl AsyncFn()) -> Option<(Run, Fitted)> {
     let plan = run.paired()?;
-    let asked: BTreeSet<&str> = plan.pairs.iter().map(|pair| &*pair.frame).collect();
+    let asked = LazyCell::new(|| plan.pairs.iter().map(|pair| &*pair.frame).collect::<HashSet<&str>>());
     // A train split that holds the run's own frames would let the baseline see the answers.
     let train = bundle.filter(|bundle| {
         train_pairs(bundle).next().is_some() && train_pairs(bundle).all(|item| !asked.contains(&*item.frame))
@@ -81,34 +84,38 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
     fn video(pair: &AskedPair) -> &str {
         pair.video.as_ref().unwrap_or(&pair.frame)
     }
-    let videos: BTreeSet<&str> = plan.pairs.iter().map(video).collect();
+    let videos = BTreeSet::from_iter(plan.pairs.iter().map(video).collect::<HashSet<&str>>());
     let folds: HashMap<&str, usize> =
         videos.into_iter().enumerate().map(|(index, video)| (video, index % FOLDS)).collect();
-    let mut baselines = Vec::new();
+    let (mut baselines, mut lessons) = (Vec::new(), Lessons::default());
     let fitted = match train {
         Some(bundle) => {
-            let lessons = train_pairs(bundle).flat_map(|item| {
-                [&item.original, item.plainest()]
-                    .map(|question| [&*item.instruction, question, &item.task, &item.answer])
-            });
-            baselines.push(fit(lessons, pause).await);
+            for item in train_pairs(bundle) {
+                for question in [&item.original, item.plainest()] {
+                    lessons.entry([&*item.instruction, question, &item.task, &item.answer]).or_default()[0] += 1;
+                }
+            }
+            baselines.push(fit(&lessons, None, pause).await);
             Fitted::TrainSplit
         }
         None if folds.len() < 2 => return None,
         None => {
+            for pair in &plan.pairs {
+                pause().await;
+                for asked in [Condition::Original, Condition::LessBiased].iter().filter_map(|side| pair.sides.get(side))
+                {
+                    let lesson = [&*asked.instruction, &asked.question, &pair.task, &pair.reference];
+                    lessons.entry(lesson).or_default()[folds[video(pair)]] += 1;
+                }
+            }
             for fold in 0..FOLDS.min(folds.len()) {
-                let lessons = plan.pairs.iter().filter(|pair| folds[video(pair)] != fold).flat_map(|pair| {
-                    let sides = [Condition::Original, Condition::LessBiased].map(|side| pair.sides.get(&side));
-                    let sides = sides.into_iter().flatten();
-                    sides.map(|asked| [&*asked.instruction, &asked.question, &pair.task, &pair.reference])
-                });
-                baselines.push(fit(lessons, pause).await);
+                baselines.push(fit(&lessons, Some(fold), pause).await);
             }
             Fitted::OtherVideos
         }
     };
 
-    let (mut log, mut calls, mut pairs) = (Log::default(), HashMap::new(), Vec::with_capacity(plan.pairs.len()));
+    let (mut log, mut calls, mut pairs) = (Log::default(), HashMap::default(), Vec::with_capacity(plan.pairs.len()));
     for pair in &plan.pairs {
         pause().await;
         let (fold, mut own) = (folds[video(pair)] % baselines.len(), pair.clone());
@@ -146,12 +153,16 @@ fn text_request(prompt: &Prompt) -> Request {
     request
 }
 
-/// A lesson is an instruction, a question, its task and its answer.
-async fn fit<'a>(lessons: impl Iterator<Item = [&'a str; 4]>, pause: &impl AsyncFn()) -> Baseline {
-    let mut counts: HashMap<[&str; 4], usize> = HashMap::new();
-    lessons.for_each(|lesson| *counts.entry(lesson).or_default() += 1);
+/// How often each fold holds an instruction, a question, its task and its answer.
+type Lessons<'a> = HashMap<[&'a str; 4], [usize; FOLDS]>;
+
+async fn fit(lessons: &Lessons<'_>, held_out: Option<usize>, pause: &impl AsyncFn()) -> Baseline {
     let mut trainer = Trainer::new(BaselineKind::Wording);
-    for ([instruction, question, task, answer], times) in counts {
+    for ([instruction, question, task, answer], counts) in lessons {
+        let times = counts.iter().sum::<usize>() - held_out.map_or(0, |fold| counts[fold]);
+        if times == 0 {
+            continue;
+        }
         pause().await;
         trainer.learn_wording(&text_request(&paired::prompt(instruction, question, None)), task, answer, times);
     }

@@ -1,8 +1,8 @@
 //! The append-only record of a run. Nothing in it is changed; a later entry supersedes an earlier one.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 
+use foldhash::HashMap;
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
+
 use super::interval::{self, Estimate};
 use super::resample;
 
@@ -30,6 +32,15 @@ struct Counts {
     predictions: u32,
 }
 
+impl Counts {
+    #[inline]
+    fn add(&mut self, times: u32, more: &Self) {
+        self.hits += times * more.hits;
+        self.support += times * more.support;
+        self.predictions += times * more.predictions;
+    }
+}
+
 /// Counts for the classes of the ground truth. A class that is only ever predicted is in no average.
 #[derive(Clone, Debug)]
 pub struct ClassCounts {
@@ -45,23 +56,32 @@ type Scores = Option<[f64; 2]>;
 
 impl ClassCounts {
     pub fn new(answers: &[Labelled]) -> Self {
-        let mut truths: Vec<u32> = answers.iter().map(|answer| answer.truth).collect();
+        let mut truths: Vec<u32> =
+            answers.iter().map(|answer| answer.truth).collect::<HashSet<_>>().into_iter().collect();
         truths.sort_unstable();
-        truths.dedup();
-        let mut clusters: BTreeMap<u32, (usize, BTreeMap<usize, Counts>)> = BTreeMap::new();
-        for answer in answers {
-            let (size, counts) = clusters.entry(answer.cluster).or_default();
-            *size += 1;
-            counts.entry(truths.partition_point(|&class| class < answer.truth)).or_default().support += 1;
-            if let Some(class) = answer.predicted.and_then(|class| truths.binary_search(&class).ok()) {
-                let counts = counts.entry(class).or_default();
-                counts.predictions += 1;
-                counts.hits += u32::from(answer.predicted == Some(answer.truth));
+        let classes: HashMap<u32, usize> = truths.into_iter().zip(0..).collect();
+        let mut stretches: Vec<&[Labelled]> = answers.chunk_by(|a, b| a.cluster == b.cluster).collect();
+        stretches.sort_unstable_by_key(|stretch| stretch[0].cluster);
+        let (mut counts, mut met) = (vec![Counts::default(); classes.len()], Vec::new());
+        let count = |cluster: &[&[Labelled]]| {
+            let mut add = |class: usize, more: Counts| {
+                let own = &mut counts[class];
+                met.extend((*own == Counts::default()).then_some(class));
+                own.add(1, &more);
+            };
+            for answer in cluster.iter().copied().flatten() {
+                let right = u32::from(answer.predicted == Some(answer.truth));
+                add(classes[&answer.truth], Counts { hits: right, support: 1, predictions: right });
+                if let Some(&class) = answer.predicted.filter(|_| right == 0).and_then(|class| classes.get(&class)) {
+                    add(class, Counts { predictions: 1, ..Counts::default() });
+                }
             }
-        }
-        let (sizes, by_cluster) =
-            clusters.into_values().map(|(size, counts)| (size, counts.into_iter().collect())).unzip();
-        Self { sizes, classes: truths.len(), by_cluster }
+            met.sort_unstable();
+            let own: Cluster = met.drain(..).map(|class| (class, std::mem::take(&mut counts[class]))).collect();
+            (cluster.iter().map(|stretch| stretch.len()).sum::<usize>(), own)
+        };
+        let (sizes, by_cluster) = stretches.chunk_by(|a, b| a[0].cluster == b[0].cluster).map(count).unzip();
+        Self { sizes, classes: classes.len(), by_cluster }
     }
 
     pub fn f1(&self, average: Average) -> Option<f64> {
@@ -123,12 +143,7 @@ impl ClassCounts {
         totals.clear();
         totals.resize(self.classes, Counts::default());
         for (times, counts) in drawn.filter(|(times, _)| *times > 0) {
-            for (class, counts) in counts {
-                let total = &mut totals[*class];
-                total.hits += times * counts.hits;
-                total.support += times * counts.support;
-                total.predictions += times * counts.predictions;
-            }
+            counts.iter().for_each(|(class, counts)| totals[*class].add(times, counts));
         }
         let (mut sums, mut classes, mut support) = ([0.0; 2], 0.0, 0.0);
         for total in totals.iter().filter(|total| total.support > 0) {

@@ -101,10 +101,12 @@ fn tail(effective_clusters: f64) -> Option<f64> {
 
 /// The mean of observations, each given with its cluster. For a paired difference, pass the differences.
 pub fn mean(observations: impl IntoIterator<Item = (u32, f64)>) -> Option<Estimate> {
-    let mut clusters: BTreeMap<u32, (usize, f64)> = BTreeMap::new();
-    for (cluster, value) in observations {
+    let (mut clusters, mut observations) = (BTreeMap::<u32, (usize, f64)>::new(), observations.into_iter().peekable());
+    while let Some(&(cluster, _)) = observations.peek() {
         let (size, sum) = clusters.entry(cluster).or_default();
-        (*size, *sum) = (*size + 1, *sum + value);
+        while let Some((_, value)) = observations.next_if(|&(next, _)| next == cluster) {
+            (*size, *sum) = (*size + 1, *sum + value);
+        }
     }
     let (kinds, copies) = resample::kinds(clusters.into_values().map(|(size, sum)| (size, sum.to_bits())).collect());
     let sizes: Vec<usize> = kinds.iter().map(|(size, _)| *size).collect();
@@ -129,8 +131,11 @@ pub fn wilson(share: f64, n: f64, z: f64) -> Interval {
 
 /// Numbers clusters in the order of their names, so that no interval depends on the order of rows.
 pub fn number_clusters<T: Ord + Clone>(names: &[T]) -> Vec<u32> {
-    let mut sorted = names.to_vec();
+    // The rows of one video mostly come together.
+    let stretches: Vec<&[T]> = names.chunk_by(|a, b| a == b).collect();
+    let mut sorted: Vec<&T> = stretches.iter().map(|stretch| &stretch[0]).collect();
     sorted.sort_unstable();
     sorted.dedup();
-    names.iter().map(|name| sorted.partition_point(|other| other < name) as u32).collect()
+    let number = |name: &T| sorted.partition_point(|&other| other < name) as u32;
+    stretches.iter().flat_map(|stretch| std::iter::repeat_n(number(&stretch[0]), stretch.len())).collect()
 }

@@ -7,7 +7,7 @@ use idb::{KeyRange, Query};
 use js_sys::Reflect;
 use wasm_bindgen::JsValue;
 
-use super::{BUNDLES, DOCUMENTS, LOG, RUNS, STAMPS, Store, StoreError, WAITING, stamp_key};
+use super::{BUNDLES, DOCUMENTS, ENTRIES_IN_A_RECORD, LOG, RUNS, STAMPS, Store, StoreError, WAITING, stamp_key, text};
 use crate::browser::pacer;
 use crate::bundle::Bundle;
 use crate::format;
@@ -15,6 +15,7 @@ use crate::library::{Library, sliced};
 use crate::run::{Entry, Log, Plan, Run};
 
 const RECORDS_AT_ONCE: usize = 500;
+const FEWEST_RECORDS: usize = 8;
 
 /// The stamps of the records that this store read or wrote, each with the value that it stands for.
 #[derive(Debug, Default)]
@@ -105,8 +106,10 @@ impl Store {
             .collect())
     }
 
-    async fn text(&self, store: &str, id: &str) -> Result<String, StoreError> {
-        Ok(self.reader(store)?.get(JsValue::from(id))?.await?.and_then(|text| text.as_string()).unwrap_or_default())
+    async fn text(&self, store: &str, id: &str, pause: &impl AsyncFn()) -> Result<String, StoreError> {
+        let stored = self.reader(store)?.get(JsValue::from(id))?.await?.unwrap_or_default();
+        pause().await;
+        Ok(text::read(&stored))
     }
 
     async fn bundle(
@@ -120,7 +123,7 @@ impl Store {
         if let Some(known) = known.filter(|known| seen == Some(Arc::as_ptr(known))) {
             return Ok(Ok(known.clone()));
         }
-        let read = sliced::read_bundle(&self.text(BUNDLES, id).await?, pause).await;
+        let read = sliced::read_bundle(&self.text(BUNDLES, id, pause).await?, pause).await;
         Ok(read.map(Arc::new).map_err(|error| error.to_string()).inspect(|bundle| {
             self.0.seen.borrow_mut().bundles.insert(id.to_owned(), (stamp.to_owned(), Arc::downgrade(bundle)));
         }))
@@ -134,7 +137,7 @@ impl Store {
         });
         let (head, from) = match current {
             Some((run, seen)) => (run.clone(), seen.log),
-            None => match sliced::read_run(&self.text(RUNS, id).await?, pause).await {
+            None => match sliced::read_run(&self.text(RUNS, id, pause).await?, pause).await {
                 Ok(run) => (Arc::new(run.with_log(Log::default())), Bookmark::default()),
                 Err(error) => return Ok(Err(error.to_string())),
             },
@@ -172,16 +175,19 @@ impl Store {
         let keys = self.log_keys(run).await?;
         let (read, before) =
             keys.iter().rposition(|key| Some(key) == from.key.as_ref()).map_or((0, 0), |at| (at + 1, from.entries));
-        let mut entries = Vec::new();
-        for keys in keys[read..].chunks(RECORDS_AT_ONCE) {
-            let range = KeyRange::bound(&keys[0], &keys[keys.len() - 1], None, None)?;
+        let (mut entries, mut unread, mut at_once) = (Vec::new(), &keys[read..], FEWEST_RECORDS);
+        while let Some(some @ ([first, .., last] | [first @ last])) = unread.split_off(..at_once.min(unread.len())) {
+            let (range, known) = (KeyRange::bound(first, last, None, None)?, entries.len());
             for record in self.reader(LOG)?.get_all(Some(Query::KeyRange(range)), None)?.await? {
-                let field = |name: &str| Reflect::get(&record, &name.into()).ok().and_then(|text| text.as_string());
-                if field("run").as_deref() == Some(run) {
-                    entries.extend(serde_json::from_str::<Vec<Entry>>(&field("entries").unwrap_or_default())?);
+                let field = |name: &str| Reflect::get(&record, &name.into()).unwrap_or_default();
+                if field("run") == run {
+                    entries.extend(serde_json::from_str::<Vec<Entry>>(&text::read(&field("entries")))?);
                     pause().await;
                 }
             }
+            // A record holds one reply or a thousand, and the browser hands over a batch in one turn.
+            let each = (entries.len() - known).div_ceil(some.len()).max(1);
+            at_once = (FEWEST_RECORDS * ENTRIES_IN_A_RECORD / each).clamp(FEWEST_RECORDS, RECORDS_AT_ONCE);
         }
         let to = Bookmark { key: keys.last().cloned(), entries: before + entries.len() };
         Ok((entries, to))

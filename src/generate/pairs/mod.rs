@@ -66,8 +66,8 @@ pub fn generate(bundle: &Bundle, recipe: &Recipe) -> Generated {
 }
 
 fn set_of(frame: &Frame) -> &'static str {
-    match frame.split.as_deref().map(str::to_lowercase).as_deref() {
-        Some("train" | "training" | "val" | "valid" | "validation") => set::TRAIN,
+    match frame.split.as_deref().and_then(set::split) {
+        Some(set::TRAIN | set::VAL) => set::TRAIN,
         _ => set::TEST,
     }
 }

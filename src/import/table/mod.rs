@@ -7,8 +7,9 @@ mod json;
 pub mod workbook;
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
@@ -86,7 +87,9 @@ pub fn composed(text: &str) -> String {
         '０'..='９' | 'Ａ'..='Ｚ' | 'ａ'..='ｚ' => char::from_u32(u32::from(letter) - 0xfee0).unwrap_or(letter),
         _ => letter,
     };
-    if text.is_ascii() { text.to_owned() } else { text.nfc().map(narrow).collect() }
+    // Nothing below the combining marks is changed, nor are curly quotes and dashes.
+    let is_settled = |letter: char| matches!(letter, '\0'..'\u{300}' | '\u{2010}'..='\u{2027}');
+    if text.is_ascii() || text.chars().all(is_settled) { text.to_owned() } else { text.nfc().map(narrow).collect() }
 }
 
 /// Composed, and without the spaces and invisible marks that pasting leaves around a text.
@@ -171,7 +174,7 @@ impl Row {
 impl Table {
     /// The columns are those that any row has.
     pub fn of_rows(rows: Vec<Row>) -> Result<Self, Problem> {
-        let mut seen = HashSet::new();
+        let mut seen = HashSet::default();
         let columns: Vec<String> =
             rows.iter().flat_map(Row::columns).filter(|name| seen.insert(*name)).map(str::to_owned).collect();
         check_size(rows.len(), columns.len())?;

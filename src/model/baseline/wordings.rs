@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::tally::Tally;
-use crate::text::words;
+use crate::text::word_key;
 
 /// An unseen question is compared with this many of each task's commonest wordings, which bounds its cost.
 const NEIGHBOURS_PER_TASK: usize = 200;
@@ -124,7 +124,7 @@ impl Wordings {
 
 /// A wording without its case, spacing and punctuation.
 pub fn key(question: &str) -> String {
-    words(question).join(" ")
+    word_key(question)
 }
 
 /// Never empty: an empty key is one empty word.

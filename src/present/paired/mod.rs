@@ -20,7 +20,7 @@ use crate::run::baselines::{Fitted, wording_beside};
 use crate::score::Outcome;
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::paired::compare::uncommon;
-use crate::score::paired::diagnosis::{Diagnosis, diagnose};
+use crate::score::paired::diagnosis::{Diagnoser, Diagnosis};
 use crate::score::paired::findings::flagged;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{Contrast, Group, Rule, Scope, Sheet};
@@ -82,8 +82,9 @@ impl Paired {
     /// The first run's verdict on each task that has the evidence for one.
     fn verdicts(&self) -> impl Iterator<Item = Finding> {
         let (sheet, wording) = (&self.first().sheet, self.wording.as_ref().map(|(wording, _)| &wording.sheet));
+        let diagnoser = Diagnoser::new(sheet, wording);
         sheet.tasks().into_iter().filter_map(move |name| {
-            let (diagnosis, evidence) = diagnose(sheet, wording, &Group::default().with_task(name));
+            let (diagnosis, evidence) = diagnoser.diagnose(&Group::default().with_task(name));
             let claim = format!("{}: {}", task::title(name), diagnosis.title().to_lowercase());
             (diagnosis != Diagnosis::NotEnoughEvidence).then_some(Finding { claim, evidence })
         })

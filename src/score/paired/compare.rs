@@ -15,7 +15,7 @@ pub struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub fn new(first: &'a Sheet, second: &'a Sheet) -> Self {
-        let others: HashMap<PairKey, &Line> = second.lines.iter().map(|line| (line.key, line)).collect();
+        let others: foldhash::HashMap<PairKey, &Line> = second.lines.iter().map(|line| (line.key, line)).collect();
         Self { first, common: first.lines.iter().filter_map(|line| Some((line, *others.get(&line.key)?))).collect() }
     }
 

@@ -41,9 +41,16 @@ pub fn measurements(run: &Arc<Run>, scope: &Scope) -> Vec<Measurement> {
 }
 
 pub async fn paced_measurements(run: &Arc<Run>, scope: &Scope, pause: &impl AsyncFn()) -> Vec<Measurement> {
+    measurements_of(&Sheet::paced(run, Rule::Exact, scope, pause).await, scope, pause).await
+}
+
+/// `paced_measurements` for a run that is marked already, under any rule. `scope` is the sheet's own.
+pub async fn measurements_of(marked: &Sheet, scope: &Scope, pause: &impl AsyncFn()) -> Vec<Measurement> {
+    let run = &marked.run;
     let mut rows = Rows { run, rows: Vec::new() };
     for rule in rules(run) {
-        let sheet = Sheet::paced(run, rule, scope, pause).await;
+        let other = if rule == marked.rule { None } else { Some(marked.marked_again(run, rule, scope, pause).await) };
+        let sheet = other.as_ref().unwrap_or(marked);
         for base in [Group::default(), Group::reworded()].into_iter().chain(sheet.four_cue_group()) {
             for group in sheet.groups(&base) {
                 let slice = sheet.slice(&group);
@@ -52,7 +59,7 @@ pub async fn paced_measurements(run: &Arc<Run>, scope: &Scope, pause: &impl Asyn
                     add_condition(&mut rows, rule, &slice, &group, condition);
                 }
             }
-            add_contrasts(&mut rows, &sheet, &base, pause).await;
+            add_contrasts(&mut rows, sheet, &base, pause).await;
         }
         if rule == Rule::Exact {
             let all = Group::default();
@@ -106,9 +113,12 @@ async fn add_contrasts(rows: &mut Rows<'_>, sheet: &Sheet, base: &Group, pause: 
             let slice = sheet.slice(group);
             match sheet.rule {
                 Rule::Judge => rows.add(side, group, "judge_score", slice.judge_score_difference(contrast)),
-                _ => AVERAGES.iter().for_each(|(average, metric)| {
-                    rows.add(side, group, &named(metric), slice.f1_difference(contrast, *average))
-                }),
+                _ => {
+                    let [first, second] = slice.paired_class_counts(contrast);
+                    for (average, metric) in AVERAGES {
+                        rows.add(side, group, &named(metric), first.f1_minus(&second, average));
+                    }
+                }
             }
             for prefix in [format!("{}_", sheet.rule.slug())].into_iter().chain(is_papers_rule.then(String::new)) {
                 rows.add(side, group, &format!("{prefix}mcnemar_p"), Some(Estimate::bare(difference.mcnemar_p(), n)));

@@ -1,7 +1,8 @@
 //! Marks one reply under one rule.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use crate::protocol::judge::PASS_SCORE;
 use crate::protocol::paired::{Asked, AskedPair};
@@ -81,7 +82,7 @@ pub struct Marker<'a> {
 
 impl<'a> Marker<'a> {
     pub fn new(run: &'a Run, pairs: &'a [AskedPair], rule: Rule, follows_overrides: bool) -> Self {
-        let mut references: HashMap<&str, std::collections::BTreeSet<&str>> = HashMap::new();
+        let mut references: HashMap<&str, HashSet<&str>> = HashMap::default();
         for pair in pairs.iter().filter(|_| rule == Rule::Lenient) {
             references.entry(&pair.task).or_default().insert(&pair.reference);
         }

@@ -1,7 +1,9 @@
 //! A run with every answer marked.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
+
+use foldhash::HashMap;
 
 use super::marking::{Marked, Marker, Rule};
 use super::{Group, Slice};
@@ -9,11 +11,14 @@ use crate::bundle::{CueKind, task};
 use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::{AskedPair, Condition, PairKey};
 use crate::run::Run;
+use crate::score::classes::Labelled;
 use crate::score::interval::number_clusters;
 use crate::text::fold;
 
 /// Lenient matching leads when it credits this many more of the answers than exact matching does.
 pub const FREE_FORM_GAIN: f64 = 0.02;
+/// Marked between two looks at the clock.
+const LINES_AT_ONCE: usize = 16;
 
 /// Which pairs and rulings a score takes in.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,7 +37,11 @@ pub struct Line {
     pub truth: String,
     /// True when the run asks the same thing under all four cues.
     pub aligned: bool,
+    /// The number of `truth` among the sheet's.
+    class: u32,
     marks: [Option<Marked>; Condition::ALL.len()],
+    /// The class that each answer was read as.
+    classes: [Option<u32>; Condition::ALL.len()],
 }
 
 impl Line {
@@ -43,6 +52,12 @@ impl Line {
     /// Whether the answer counts as right; `None` when it was not asked or is missing.
     pub fn credit(&self, condition: Condition) -> Option<bool> {
         self.marked(condition)?.outcome.credit()
+    }
+
+    /// The answer as F1 sees it, if it counts.
+    pub(super) fn labelled(&self, condition: Condition) -> Option<Labelled> {
+        let predicted = self.classes[condition as usize];
+        self.credit(condition).map(|_| Labelled { cluster: self.cluster, truth: self.class, predicted })
     }
 }
 
@@ -73,24 +88,42 @@ impl Sheet {
         let (pairs, keys, conditions) =
             run.paired().map(|plan| (&plan.pairs[..], plan.keys(), plan.conditions())).unwrap_or_default();
         pause().await;
-        let marker = Marker::new(run, pairs, rule, !scope.ignores_overrides);
         let clusters =
             number_clusters(&pairs.iter().map(|pair| pair.video.as_ref().ok_or(&pair.frame)).collect::<Vec<_>>());
         let kept: Vec<usize> = (0..pairs.len()).filter(|&at| !scope.left_out.contains(&keys[at])).collect();
+        pause().await;
         let aligned = alignment(kept.iter().map(|&at| &pairs[at]));
         let line = |(at, aligned): (usize, bool)| {
-            let pair = &pairs[at];
-            let marks =
-                Condition::ALL.map(|condition| pair.sides.get(&condition).map(|asked| marker.mark(pair, asked)));
-            Line { pair: at, key: keys[at], cluster: clusters[at], truth: fold(&pair.reference), aligned, marks }
+            let (truth, marks, classes) = (fold(&pairs[at].reference), Default::default(), Default::default());
+            Line { pair: at, key: keys[at], cluster: clusters[at], truth, aligned, class: 0, marks, classes }
         };
-        let mut lines = Vec::with_capacity(kept.len());
-        for kept in kept.into_iter().zip(aligned) {
-            pause().await;
-            lines.push(line(kept));
-        }
+        pause().await;
+        let lines: Vec<Line> = kept.into_iter().zip(aligned).map(line).collect();
         let by_video = pairs.iter().all(|pair| pair.video.is_some());
-        Self { run: run.clone(), rule, conditions, left_out: pairs.len() - lines.len(), lines, by_video }
+        let blank = Self { run: run.clone(), rule, conditions, left_out: pairs.len() - lines.len(), lines, by_video };
+        blank.marked_again(run, rule, scope, pause).await
+    }
+
+    /// The same lines under another rule, or for another run of the very same pairs. `scope` is the sheet's own.
+    pub(crate) async fn marked_again(&self, run: &Arc<Run>, rule: Rule, scope: &Scope, pause: &impl AsyncFn()) -> Self {
+        let pairs = run.paired().map_or(&[][..], |plan| &plan.pairs);
+        pause().await;
+        let marker = Marker::new(run, pairs, rule, !scope.ignores_overrides);
+        // Numbered by name, so that sums do not depend on the order of rows.
+        let mut truths: Vec<&str> = distinct(self.lines.iter().map(|line| &*line.truth));
+        truths.sort_unstable();
+        let numbers: HashMap<&str, u32> = truths.into_iter().zip(0..).collect();
+        let mut lines = Vec::with_capacity(self.lines.len());
+        for some in self.lines.chunks(LINES_AT_ONCE) {
+            pause().await;
+            lines.extend(some.iter().map(|line| {
+                let pair = &pairs[line.pair];
+                let marks = Condition::ALL.map(|side| pair.sides.get(&side).map(|asked| marker.mark(pair, asked)));
+                let classes = marks.each_ref().map(|marked| numbers.get(marked.as_ref()?.read.as_deref()?).copied());
+                Line { truth: line.truth.clone(), class: numbers[&*line.truth], marks, classes, ..*line }
+            }));
+        }
+        Self { run: run.clone(), rule, conditions: self.conditions.clone(), lines, ..*self }
     }
 
     pub fn pair(&self, line: &Line) -> &AskedPair {
@@ -111,8 +144,7 @@ impl Sheet {
     }
 
     pub fn tasks(&self) -> Vec<&str> {
-        let mut tasks: Vec<&str> =
-            self.lines.iter().map(|line| &*self.pair(line).task).collect::<HashSet<_>>().into_iter().collect();
+        let mut tasks = distinct(self.lines.iter().map(|line| &*self.pair(line).task));
         tasks.sort_by_key(|name| task::order(name));
         tasks
     }
@@ -166,7 +198,7 @@ impl Sheet {
             return (Rule::Judge, Vec::new());
         }
         let exact = Self::paced(run, Rule::Exact, &Scope::default(), pause).await;
-        let lenient = Self::paced(run, Rule::Lenient, &Scope::default(), pause).await;
+        let lenient = exact.marked_again(run, Rule::Lenient, &Scope::default(), pause).await;
         (Self::leading_matcher(exact.credited_share(), lenient.credited_share()), vec![exact, lenient])
     }
 
@@ -185,18 +217,27 @@ impl Sheet {
     }
 }
 
+/// In no order.
+fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    texts.collect::<foldhash::HashSet<_>>().into_iter().collect()
+}
+
 /// For each pair, whether its slot is there under all four cues. Prediction files name no slots;
 /// there the n-th pair of a cue with one frame, task and answer is one slot.
 pub fn alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>) -> Vec<bool> {
-    const FOUR_CUES: u8 = 0b11110;
-    let (mut occurrences, mut cues) = (HashMap::<_, usize>::new(), HashMap::<_, u8>::new());
+    // How often each subject is asked under each kind of cue.
+    let (mut subjects, mut counts) = (HashMap::default(), Vec::<[usize; CueKind::ALL.len()]>::new());
     let slot = |pair: &'a AskedPair| {
         let subject = pair.slot.as_ref().ok_or((&pair.frame, &pair.task, &pair.reference));
-        let occurrence = occurrences.entry((subject, pair.cue.kind)).or_default();
-        *occurrence += 1;
-        *cues.entry((subject, *occurrence)).or_default() |= 1 << pair.cue.kind as u8;
-        (subject, *occurrence)
+        let subject: usize = *subjects.entry(subject).or_insert(counts.len());
+        counts.resize(subjects.len(), Default::default());
+        counts[subject][pair.cue.kind as usize] += 1;
+        (subject, counts[subject][pair.cue.kind as usize])
     };
-    let slots: Vec<_> = pairs.map(slot).collect();
-    slots.iter().map(|slot| cues[slot] == FOUR_CUES).collect()
+    let slots: Vec<(usize, usize)> = pairs.map(slot).collect();
+    let is_aligned = |(subject, occurrence): (usize, usize)| {
+        let [uncued, cued @ ..] = counts[subject];
+        uncued < occurrence && cued.iter().all(|&count| count >= occurrence)
+    };
+    slots.into_iter().map(is_aligned).collect()
 }

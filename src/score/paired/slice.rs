@@ -1,10 +1,10 @@
 //! The figures for one group of pairs.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::{Contrast, Group, Line, Sheet};
 use crate::protocol::paired::Condition;
-use crate::score::classes::{Average, ClassCounts, Labelled};
+use crate::score::classes::{Average, ClassCounts};
 use crate::score::significance::{Difference, holm, mcnemar_p};
 use crate::score::{Estimate, Tally, interval};
 
@@ -42,19 +42,7 @@ impl<'a> Slice<'a> {
     }
 
     pub fn class_counts(&self, condition: Condition) -> ClassCounts {
-        // Numbered by name, so that sums do not depend on the order of rows.
-        let mut truths: Vec<&str> =
-            self.lines.iter().map(|line| &*line.truth).collect::<HashSet<_>>().into_iter().collect();
-        truths.sort_unstable();
-        let classes: HashMap<&str, u32> = truths.into_iter().zip(0..).collect();
-        let answers = self.lines.iter().filter(|line| line.credit(condition).is_some()).map(|line| {
-            let read = line.marked(condition).and_then(|marked| marked.read.as_deref());
-            Labelled {
-                cluster: line.cluster,
-                truth: classes[&*line.truth],
-                predicted: read.and_then(|read| classes.get(read).copied()),
-            }
-        });
+        let answers = self.lines.iter().filter_map(|line| line.labelled(condition));
         ClassCounts::new(&answers.collect::<Vec<_>>())
     }
 
@@ -63,9 +51,14 @@ impl<'a> Slice<'a> {
     }
 
     pub fn f1_difference(&self, contrast: Contrast, average: Average) -> Option<Estimate> {
-        let both = self.with_both(contrast);
-        let [first, second] = contrast.sides().map(|side| both.class_counts(side));
+        let [first, second] = self.paired_class_counts(contrast);
         first.f1_minus(&second, average)
+    }
+
+    /// Each side's counts, on the pairs that have both.
+    pub(super) fn paired_class_counts(&self, contrast: Contrast) -> [ClassCounts; 2] {
+        let both = self.with_both(contrast);
+        contrast.sides().map(|side| both.class_counts(side))
     }
 
     pub fn difference(&self, contrast: Contrast) -> Option<Difference> {

@@ -11,7 +11,7 @@ use crate::import::file_name;
 use crate::text::counted;
 use crate::ui::app::{Shared, use_app};
 use crate::ui::route::Route;
-use crate::ui::widgets::{Empty, PAGE_SIZE, Pager, Thumb, afresh, filter_menu};
+use crate::ui::widgets::{Empty, PAGE_SIZE, Pager, Thumb, afresh, current_page, filter_menu};
 
 /// The plain frame, or a ready-drawn copy when that is all there is.
 pub fn picture_of(frame: &Frame) -> Option<Picture> {
@@ -55,9 +55,7 @@ pub fn tab(bundle: OpenBundle) -> AnyView {
 fn grid(bundle: &Bundle, video: Option<String>, page: Option<String>) -> AnyView {
     let mut frames = pictured(bundle);
     frames.retain(|(_, frame)| video.is_none() || frame.video == video);
-    let page =
-        page.and_then(|page| page.parse::<usize>().ok()).unwrap_or(1).clamp(1, frames.len().div_ceil(PAGE_SIZE).max(1))
-            - 1;
+    let page = current_page(page.as_deref(), frames.len());
     let tile = |&(name, frame): &(&String, &Frame)| {
         let facts = [
             frame.split.clone(),

@@ -14,9 +14,8 @@ use crate::generate::pairs::{self, Generated, Recipe};
 use crate::readiness::Readiness;
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
-use crate::ui::new_run::all_but;
 use crate::ui::route::Route;
-use crate::ui::widgets::{number_field, select};
+use crate::ui::widgets::{all_but, number_field, select};
 
 #[derive(Clone)]
 struct Made {

@@ -90,7 +90,7 @@ pub fn tile(bench: Bench, name: String) -> AnyView {
 }
 
 pub fn boxes_counted(count: usize) -> String {
-    counted(count, "box").replace("boxs", "boxes")
+    counted(count, "box")
 }
 
 /// One frame at a time, for the steps that draw on frames.

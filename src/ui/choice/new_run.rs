@@ -13,7 +13,7 @@ use crate::protocol::choice::{Asking, ChoicePlan, Mode, picture_for, sets};
 use crate::run::{Entry, Plan};
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
-use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use crate::ui::launch::{Launcher, Setup};
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, number_field, select, synthetic_badge};
@@ -107,7 +107,7 @@ fn form(app: App, bundle: Shared<Bundle>, draft: EndpointDraft) -> AnyView {
             </section>
             <section class="card stack">
                 <h2>"Model"</h2>
-                <EndpointFields draft=draft sends="frames and questions" />
+                <EndpointFields draft=draft sends=Sends::Frames("frames and questions") />
                 {move || summary(&preview.get())}
                 {launcher.panel("Start the run", baseline)}
             </section>

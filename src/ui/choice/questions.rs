@@ -11,7 +11,7 @@ use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::benchmark::audit::severity_badge;
 use crate::ui::route::Route;
-use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh};
+use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh, current_page};
 
 const LISTED_ROWS: usize = 8;
 
@@ -89,12 +89,7 @@ pub fn list(bundle: Shared<Bundle>) -> AnyView {
             Some(finding) => finding.questions.iter().map(|&at| &bundle.choices[at]).collect(),
             None => bundle.choices.iter().filter(|item| item.set == set).collect(),
         };
-        let page = route
-            .get("page")
-            .and_then(|page| page.parse::<usize>().ok())
-            .unwrap_or(1)
-            .clamp(1, listed.len().div_ceil(PAGE_SIZE).max(1))
-            - 1;
+        let page = current_page(route.get("page"), listed.len());
         let all = route.clone().without(&["finding", "page"]).href();
         view! {
             {match finding {

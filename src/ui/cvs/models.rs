@@ -11,7 +11,7 @@ use crate::protocol::cvs::{Method, paper};
 use crate::run::Plan;
 use crate::text::counted;
 use crate::ui::app::Shared;
-use crate::ui::endpoint_form::{EndpointDraft, EndpointFields};
+use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
 use crate::ui::launch::{Launcher, Setup};
 use crate::ui::widgets::afresh;
 
@@ -85,7 +85,7 @@ pub fn models_card(choices: Choices, draft: EndpointDraft, added: RwSignal<Vec<E
         <form class="card stack" on:submit=move |event| launcher.submit(event)>
             <h2>"Models"</h2>
             {afresh(move || added.get(), move |added| added.into_iter().enumerate().map(listed).collect_view())}
-            <EndpointFields draft=draft sends="frames and questions" />
+            <EndpointFields draft=draft sends=Sends::Frames("frames and questions") />
             {summary}
             {launcher.panel("Start the run", view! { <button type="button" on:click=add>"Add another model"</button> })}
             {baseline_row(choices)}

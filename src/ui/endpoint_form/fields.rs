@@ -17,15 +17,8 @@ pub enum Sends {
     Text(&'static str),
 }
 
-/// Bare words agree to frames only when they are exactly those of a run.
-impl From<&'static str> for Sends {
-    fn from(words: &'static str) -> Self {
-        if words == "frames and questions" { Self::Frames(words) } else { Self::Text(words) }
-    }
-}
-
 #[component]
-pub fn EndpointFields(draft: EndpointDraft, #[prop(into)] sends: Sends) -> impl IntoView {
+pub fn EndpointFields(draft: EndpointDraft, sends: Sends) -> impl IntoView {
     draft.sends_frames.set_value(matches!(sends, Sends::Frames(_)));
     let (Sends::Frames(words) | Sends::Text(words)) = sends;
     let (provider, url) = (Memo::new(move |_| draft.provider()), Memo::new(move |_| draft.url().ok()));

@@ -7,7 +7,7 @@ use leptos::html::Div;
 use leptos::prelude::*;
 
 /// Rows that are kept ready beyond each edge of the screen.
-const SPARE_ROWS: usize = 2;
+const SPARE_ROWS: usize = 1;
 
 /// How a list is laid out, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,19 +40,21 @@ impl Window {
         let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: true };
         let listen = |kind| EventListener::new_with_options(&window(), kind, options, move |_| moved.notify());
         StoredValue::new_local(["scroll", "resize", "toggle"].map(listen));
-        let bounds = RwSignal::new((0.0, 0.0));
+        // Measuring at once would lay the page out in the middle of its change, and then again.
+        Effect::watch(move || total.track(), move |_, _, _| request_animation_frame(move || moved.notify()), false);
+        let bounds = RwSignal::new((0.0, 0.0, 0.0));
         Effect::new(move || {
             moved.track();
-            total.track();
+            let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
             let measured = element.get().map(|element| element.get_bounding_client_rect());
-            bounds.set(measured.map_or((0.0, 0.0), |rect| (rect.top(), rect.width())));
+            bounds.set(measured.map_or((0.0, 0.0, screen), |rect| (rect.top(), rect.width(), screen)));
         });
         let shape = Memo::new(move |_| shape(bounds.get().1));
         let places = Memo::new(move |_| {
-            let (Shape { columns, row_height }, (top, width)) = (shape.get(), bounds.get());
-            let screen = window().inner_height().ok().and_then(|height| height.as_f64()).unwrap_or(0.0);
+            let (Shape { columns, row_height }, (top, width, screen)) = (shape.get(), bounds.get());
             let first = ((-top / row_height).max(0.0) as usize).saturating_sub(SPARE_ROWS);
-            let last = if width > 0.0 { first + (screen / row_height) as usize + 2 * SPARE_ROWS + 1 } else { first };
+            let last =
+                if width > 0.0 { ((screen - top) / row_height).max(0.0).ceil() as usize + SPARE_ROWS } else { first };
             total.get().min(first * columns)..total.get().min(last * columns)
         });
         Self { element, shape, places, total }

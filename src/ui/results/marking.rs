@@ -66,17 +66,17 @@ async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
             wording: None,
             fitted: None,
         };
-        let mut wording = None;
-        if let Some((beside, fitted)) = beside(run, bundle.as_ref(), &pause).await {
-            // A baseline answers with the labels themselves, so it needs no matcher or judge.
-            let sheet = Sheet::paced(&beside, Rule::Exact, &scope, &pause).await;
-            wording = Some(Box::new(Scored { fitted: Some(fitted), ..scored(sheet) }));
-        }
         let is_wanted = |sheet: &Sheet| sheet.run.id == run.id && sheet.rule == rule && scope == Scope::default();
         let sheet = match whole_sheets.iter().position(is_wanted) {
             Some(at) => whole_sheets.swap_remove(at),
             None => Sheet::paced(&run.0, rule, &scope, &pause).await,
         };
+        let mut wording = None;
+        if let Some((beside, fitted)) = beside(run, bundle.as_ref(), &pause).await {
+            // A baseline answers with the labels themselves, so it needs no matcher or judge.
+            let sheet = sheet.marked_again(&beside, Rule::Exact, &scope, &pause).await;
+            wording = Some(Box::new(Scored { fitted: Some(fitted), ..scored(sheet) }));
+        }
         runs.push(Scored { wording, ..scored(sheet) });
     }
     Shared::new(Board { rule, runs, is_uneven: !uncommon.is_empty() })

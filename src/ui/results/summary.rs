@@ -4,21 +4,22 @@ use leptos::prelude::*;
 
 use super::figures::{INTERVAL_NOTE, series};
 use super::scored::{Board, Scored};
-use super::table::{f1_choice, metric_table};
+use super::table::{Row, f1_choice, table_of};
+use crate::browser::pacer;
 use crate::bundle::task;
 use crate::export::chart::{Bar, BarChart, ChartRow};
 use crate::model::Responder;
 use crate::protocol::paired::Condition;
 use crate::run::baselines::Fitted;
 use crate::score::classes::Average;
-use crate::score::paired::diagnosis::diagnose;
+use crate::score::paired::diagnosis::{Diagnoser, Diagnosis};
 use crate::score::paired::headline::{Headline, headlines};
 use crate::score::paired::{Group, Rule};
 use crate::score::{Outcome, Tally};
 use crate::text::grouped;
 use crate::ui::app::Shared;
 use crate::ui::results::link::Filter;
-use crate::ui::widgets::{Table, afresh, bar_chart, count_cell, later, run_badges};
+use crate::ui::widgets::{Table, afresh, bar_chart, computed, count_cell, later, run_badges};
 
 pub fn tab(board: &Shared<Board>) -> AnyView {
     let section = |render: fn(&Shared<Board>) -> AnyView| {
@@ -27,9 +28,9 @@ pub fn tab(board: &Shared<Board>) -> AnyView {
     };
     view! {
         <div class="stack loose">
-            <div class="two-up wide-first">{bar_chart(accuracy_chart(board))}{findings(board)}</div>
+            {section(|board| view! { <div class="two-up wide-first">{bar_chart(accuracy_chart(board))}{findings(board)}</div> }.into_any())}
             {section(|board| paper_table(board.clone()))}
-            {section(|board| verdicts(board))}
+            {section(|board| verdicts(board.clone()))}
             {section(|board| outcomes(board))}
         </div>
     }
@@ -98,15 +99,26 @@ fn paper_table(board: Shared<Board>) -> AnyView {
         let kind = scored.fitted.map_or(own, Fitted::description);
         view! { {board.label(scored)}<small>{kind}</small> }.into_any()
     };
-    let table = move |average: Average| {
-        let rows =
-            board.with_baselines().into_iter().map(|scored| (name(&board, scored), scored, Group::default())).collect();
-        metric_table("Scores".to_owned(), &board, average, rows)
+    let own = board.clone();
+    let rows = computed(
+        move || (own.clone(), average.get()),
+        async |(board, average): (Shared<Board>, Average)| {
+            let (pause, mut rows) = (pacer(), Vec::new());
+            for scored in board.with_baselines() {
+                rows.push(Row::paced(&board, average, scored, Group::default(), &pause).await);
+            }
+            Shared::new((average, rows))
+        },
+    );
+    let table = move |found: Shared<(Average, Vec<Row>)>| {
+        let (average, rows) = &*found;
+        let names = board.with_baselines().into_iter().map(|scored| name(&board, scored));
+        table_of("Scores".to_owned(), &board, *average, names.zip(rows.iter().cloned()).collect())
     };
     view! {
         <section class="stack">
             <div class="row spread"><h2>"Scores"</h2>{switch}</div>
-            {afresh(move || average.get(), table)}
+            {afresh(move || rows.get(), move |found| found.map(&table))}
             <p class="soft small">
                 {format!("Laid out as SurgCheck's Table {which}. The gap is original minus less-biased. ")}
                 "Small figures are 95% intervals over videos; a star marks one from too few. Every figure opens its answers."
@@ -116,16 +128,37 @@ fn paper_table(board: Shared<Board>) -> AnyView {
     .into_any()
 }
 
-fn verdicts(board: &Board) -> AnyView {
-    let cell = |scored: &Scored, name: &str| {
-        let group = Group::default().with_task(name);
-        let (diagnosis, reason) =
-            diagnose(&scored.sheet, scored.wording.as_ref().map(|wording| &wording.sheet), &group);
-        let href = scored.link(&Filter { group, ..Filter::default() });
+/// Each task, with each run's verdict, its reason and the address of its answers.
+type Verdicts = Vec<(String, Vec<(Diagnosis, String, String)>)>;
+
+async fn diagnosed(board: Shared<Board>) -> Shared<Verdicts> {
+    let pause = pacer();
+    let mut tasks: Verdicts = board.tasks().into_iter().map(|name| (name.to_owned(), Vec::new())).collect();
+    for scored in &board.runs {
+        pause().await;
+        let diagnoser = Diagnoser::new(&scored.sheet, scored.wording.as_ref().map(|wording| &wording.sheet));
+        for (name, verdicts) in &mut tasks {
+            pause().await;
+            let group = Group::default().with_task(name);
+            let (diagnosis, reason) = diagnoser.diagnose(&group);
+            verdicts.push((diagnosis, reason, scored.link(&Filter { group, ..Filter::default() })));
+        }
+    }
+    Shared::new(tasks)
+}
+
+fn verdicts(board: Shared<Board>) -> AnyView {
+    let own = board.clone();
+    let found = computed(move || own.clone(), diagnosed);
+    afresh(move || found.get(), move |found| found.map(|found| verdict_table(&board, &found)))
+}
+
+fn verdict_table(board: &Board, tasks: &Verdicts) -> AnyView {
+    let cell = |(diagnosis, reason, href): (Diagnosis, String, String)| {
         view! { <td class="text"><a class=format!("badge verdict {}", diagnosis.slug()) href=href>{diagnosis.title()}</a><span class="soft small reason">{reason}</span></td> }
     };
-    let row = |name: &str| view! { <tr><th scope="row">{task::title(name)}</th>{board.runs.iter().map(|scored| cell(scored, name)).collect_view()}</tr> };
-    let rows = board.tasks().into_iter().map(row).collect_view();
+    let row = |(name, verdicts): (String, Vec<_>)| view! { <tr><th scope="row">{task::title(&name)}</th>{verdicts.into_iter().map(cell).collect_view()}</tr> };
+    let rows = tasks.iter().cloned().map(row).collect_view();
     let names = board
         .runs
         .iter()

@@ -3,7 +3,6 @@
 use leptos::prelude::*;
 
 use super::scored::{Board, Scored};
-use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::Condition;
 use crate::score::Estimate;
 use crate::score::classes::Average;
@@ -77,14 +76,6 @@ impl Row {
         let count = (slice.lines.len(), scored.link(&Filter { group, ..Filter::default() }));
         Self { heading: scored.sheet.heading(), count, cells }
     }
-}
-
-/// `table_of` in one turn. A row is a name, a run and a group.
-pub fn metric_table(label: String, board: &Board, average: Average, rows: Vec<(AnyView, &Scored, Group)>) -> AnyView {
-    let rows = rows
-        .into_iter()
-        .map(|(name, scored, group)| (name, at_once(Row::paced(board, average, scored, group, &no_pause))));
-    table_of(label, board, average, rows.collect())
 }
 
 /// The paper's Table 1 under a judge, and its Table 2 otherwise.

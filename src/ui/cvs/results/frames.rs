@@ -8,7 +8,7 @@ use crate::score::cvs::filter::{Filter, Show};
 use crate::score::cvs::{Board, Entrant};
 use crate::text::counted;
 use crate::ui::cvs::parts::decimal;
-use crate::ui::widgets::{Empty, PAGE_SIZE, Pager, Segments, Thumb, afresh, select};
+use crate::ui::widgets::{Empty, PAGE_SIZE, Pager, Segments, Thumb, afresh, current_page, select};
 
 pub fn tab(lens: Lens) -> AnyView {
     let (app, filter, page) = (lens.app, Memo::new(move |_| lens.filter()), lens.app.param("page"));
@@ -28,15 +28,15 @@ pub fn tab(lens: Lens) -> AnyView {
             <Segments label="Criterion" param="of" options=lens.target_options("All together") current=lens.target_id() resets=&["page"] />
             <a class="button" href=inspected>"Open in the inspector"</a>
         </div>
-        {afresh(move || (filter.get(), page.get()), move |(filter, page)| list(lens, &filter, page.and_then(|page| page.parse().ok()).unwrap_or(1)))}
+        {afresh(move || (filter.get(), page.get()), move |(filter, page)| list(lens, &filter, page.as_deref()))}
     }
     .into_any()
 }
 
-fn list(lens: Lens, filter: &Filter, page: usize) -> AnyView {
+fn list(lens: Lens, filter: &Filter, page: Option<&str>) -> AnyView {
     let (board, entrant) = (lens.board(), lens.entrant());
     let cases = filter.cases(&board, &entrant);
-    let page = page.clamp(1, cases.len().div_ceil(PAGE_SIZE).max(1)) - 1;
+    let page = current_page(page, cases.len());
     let mut text = counted(cases.len(), "frame");
     text.extend(filter.video.iter().map(|video| format!(" of video {video}")));
     text.extend(filter.check.iter().map(|(check, said)| format!(" where {check} {}", said.description())));
