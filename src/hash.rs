@@ -44,9 +44,10 @@ impl Sha256Hex {
 impl TryFrom<String> for Sha256Hex {
     type Error = String;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        if text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            Ok(Self(text.to_ascii_lowercase()))
+    fn try_from(mut text: String) -> Result<Self, String> {
+        if text.len() == 64 && text.bytes().fold(true, |all, byte| all & byte.is_ascii_hexdigit()) {
+            text.make_ascii_lowercase();
+            Ok(Self(text))
         } else {
             Err("a SHA-256 hash is 64 hexadecimal digits".to_owned())
         }

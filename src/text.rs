@@ -37,6 +37,17 @@ pub fn word_key(text: &str) -> String {
     key
 }
 
+/// The place of the quote that closes the JSON string whose contents start at `from`, or else the end.
+pub(crate) fn string_end(json: &[u8], mut from: usize) -> usize {
+    while let Some(found) = json.get(from..).and_then(|rest| memchr::memchr2(b'"', b'\\', rest)) {
+        if json[from + found] == b'"' {
+            return from + found;
+        }
+        from += found + 2;
+    }
+    json.len()
+}
+
 /// A label as people read it: `cystic_duct` becomes `cystic duct`.
 pub fn spoken(label: &str) -> String {
     label.replace('_', " ")

@@ -1,6 +1,6 @@
 //! The page's only way to the network.
 
-use std::cell::Cell;
+mod body;
 
 use futures::future::{Either, select};
 use gloo::net::http::{Request, RequestBuilder};
@@ -79,10 +79,8 @@ impl<'a> Server<'a> {
             builder = builder.header(name, value);
         }
         let exchange = async {
-            // As text, an image's base64 would be decoded for JavaScript and then encoded again.
-            let body = js_sys::Uint8Array::from(outgoing.body.as_bytes());
-            note_sent(outgoing.body.len());
-            let request = if outgoing.body.is_empty() { builder.build()? } else { builder.body(body)? };
+            let body = outgoing.body.as_bytes();
+            let request = if body.is_empty() { builder.build()? } else { body::lend(body, |it| builder.body(it))? };
             let response = request.send().await?;
             let (headers, text) = (response.headers(), response.text().await?);
             let mut incoming =
@@ -117,21 +115,6 @@ impl<'a> Server<'a> {
         models.sort();
         models.dedup_by(|a, b| a.id == b.id);
         Ok(models)
-    }
-}
-
-/// Chromium keeps a copy of each body until its next full collection, and does not count the copies in deciding when
-/// that is due, so a long run would hold hundreds of megabytes. It does count a buffer, which costs nothing untouched.
-fn note_sent(bytes: usize) {
-    const EVERY_BYTES: usize = 24 << 20;
-    const BALLAST_BYTES: u32 = 64 << 20;
-    thread_local! {
-        static SENT: Cell<usize> = const { Cell::new(0) };
-    }
-    SENT.set(SENT.get() + bytes);
-    if SENT.get() >= EVERY_BYTES {
-        SENT.set(0);
-        js_sys::ArrayBuffer::new(BALLAST_BYTES);
     }
 }
 

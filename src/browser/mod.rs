@@ -20,7 +20,13 @@ pub mod trial;
 pub mod video;
 pub mod worker;
 
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+
+use futures::channel::oneshot;
+use gloo::events::EventListener;
 use wasm_bindgen::{JsCast, JsValue};
+use web_sys::MessageChannel;
 
 /// Milliseconds since 1970.
 pub fn now() -> u64 {
@@ -40,18 +46,26 @@ pub fn local_time(milliseconds: u64) -> String {
 
 /// Lets the page paint and handle input. A timer would do, but hidden tabs get one timer a second.
 pub async fn breathe() {
-    let Ok(channel) = web_sys::MessageChannel::new() else { return };
-    let arrived = js_sys::Promise::new(&mut |resolve, _| channel.port1().set_onmessage(Some(&resolve)));
-    if channel.port2().post_message(&JsValue::NULL).is_ok() {
-        let _ = wasm_bindgen_futures::JsFuture::from(arrived).await;
+    thread_local! {
+        static WAITING: RefCell<VecDeque<oneshot::Sender<()>>> = RefCell::default();
+        // Making a channel for each turn would cost more than the turn.
+        static CHANNEL: Option<MessageChannel> = MessageChannel::new().ok().inspect(|channel| {
+            let wake = |_: &_| _ = WAITING.with_borrow_mut(VecDeque::pop_front).map(|next| next.send(()));
+            EventListener::new(&channel.port1(), "message", wake).forget();
+            channel.port1().start();
+        });
     }
-    channel.port1().close();
+    if CHANNEL.with(|channel| channel.as_ref().is_some_and(|it| it.port2().post_message(&JsValue::NULL).is_ok())) {
+        let (sender, turn) = oneshot::channel();
+        WAITING.with_borrow_mut(|waiting| waiting.push_back(sender));
+        _ = turn.await;
+    }
 }
 
 /// A pause for a long computation: it lets the page have a turn once the computation has held it for a while.
 pub fn pacer() -> impl AsyncFn() {
     const SLICE_MS: u64 = 25;
-    let last_turn = std::cell::Cell::new(now());
+    let last_turn = Cell::new(now());
     async move || {
         if now().abs_diff(last_turn.get()) >= SLICE_MS {
             breathe().await;

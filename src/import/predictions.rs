@@ -190,6 +190,9 @@ fn find_partners(
 
     let mut subjects: Vec<Rivals<'_>> = subjects.into_values().collect();
     pair_closest(&mut subjects, &mut partners, rewording::words_dropped);
+    if !partners.contains(&None) {
+        return partners;
+    }
     let known =
         file.rows.iter().zip(&partners).filter_map(|(row, pair)| Some((pairs[(*pair)?].question(), &*row.question)));
     let evidence = Evidence::new(pairs, known);

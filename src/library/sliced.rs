@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::bundle::{Bundle, Frame};
 use crate::format::{self, FormatError};
 use crate::run::{Plan, Run};
+use crate::text::string_end;
 
 const PIECE_BYTES: usize = 100_000;
 
@@ -70,14 +71,9 @@ async fn split<'t>(
     while let Some((at, byte)) = bytes.next() {
         match byte {
             b'"' => {
-                while let Some((end, byte)) = bytes.next() {
-                    if byte == b'"' {
-                        name = &text[at + 1..end];
-                        break;
-                    } else if byte == b'\\' {
-                        bytes.next();
-                    }
-                }
+                let end = string_end(text.as_bytes(), at + 1);
+                name = &text[at + 1..end];
+                bytes.nth(end - at - 1);
             }
             b'[' | b'{' => {
                 if let Some(&field) = fields.iter().find(|field| level == depth && **field == name) {

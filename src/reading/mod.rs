@@ -48,14 +48,18 @@ fn answer_span(reply: &str) -> Range<usize> {
 
 /// Where an echoed chat ends. A last line of `assistant` that follows no other words of its turn is the answer itself.
 fn echo_end(reply: &str) -> usize {
-    let (mut end, mut line_start, text_end) = (0, 0, reply.trim_end().len());
-    for line in reply.split_inclusive('\n') {
-        let (before, line_end) = (&reply[end..line_start], line_start + line.len());
-        let is_answer = || line_end >= text_end && (before.trim().is_empty() || before.trim_end().ends_with(THINK_END));
-        if line.trim() == "assistant" && !is_answer() {
-            end = line_end;
-        }
-        line_start = line_end;
+    const TURN: &str = "assistant";
+    // Lines are looked at from the end, because an echoed prompt is long and an answer is short.
+    let mut line_end = reply.len();
+    let mut turns = reply.split_inclusive('\n').rev().filter_map(|line| {
+        line_end -= line.len();
+        (line.trim() == TURN).then_some(line_end..line_end + line.len())
+    });
+    let Some(last) = turns.next() else { return 0 };
+    if last.end < reply.trim_end().len() {
+        return last.end;
     }
-    end
+    let earlier = turns.next().map_or(0, |turn| turn.end);
+    let before = reply[earlier..last.start].trim();
+    if before.is_empty() || before.ends_with(THINK_END) { earlier } else { last.end }
 }

@@ -32,15 +32,6 @@ struct Counts {
     predictions: u32,
 }
 
-impl Counts {
-    #[inline]
-    fn add(&mut self, times: u32, more: &Self) {
-        self.hits += times * more.hits;
-        self.support += times * more.support;
-        self.predictions += times * more.predictions;
-    }
-}
-
 /// Counts for the classes of the ground truth. A class that is only ever predicted is in no average.
 #[derive(Clone, Debug)]
 pub struct ClassCounts {
@@ -53,6 +44,10 @@ pub struct ClassCounts {
 type Cluster = Vec<(usize, Counts)>;
 /// F1 by `Average`.
 type Scores = Option<[f64; 2]>;
+/// A number for each of the resamples that are summed together.
+type Lanes = [u32; LANES];
+const LANES: usize = 8;
+const _: () = assert!(interval::RESAMPLES.is_multiple_of(LANES));
 
 impl ClassCounts {
     pub fn new(answers: &[Labelled]) -> Self {
@@ -64,16 +59,20 @@ impl ClassCounts {
         stretches.sort_unstable_by_key(|stretch| stretch[0].cluster);
         let (mut counts, mut met) = (vec![Counts::default(); classes.len()], Vec::new());
         let count = |cluster: &[&[Labelled]]| {
-            let mut add = |class: usize, more: Counts| {
+            let mut add = |class: usize, hits: u32, support: u32, predictions: u32| {
                 let own = &mut counts[class];
                 met.extend((*own == Counts::default()).then_some(class));
-                own.add(1, &more);
+                *own = Counts {
+                    hits: own.hits + hits,
+                    support: own.support + support,
+                    predictions: own.predictions + predictions,
+                };
             };
             for answer in cluster.iter().copied().flatten() {
                 let right = u32::from(answer.predicted == Some(answer.truth));
-                add(classes[&answer.truth], Counts { hits: right, support: 1, predictions: right });
+                add(classes[&answer.truth], right, 1, right);
                 if let Some(&class) = answer.predicted.filter(|_| right == 0).and_then(|class| classes.get(&class)) {
-                    add(class, Counts { predictions: 1, ..Counts::default() });
+                    add(class, 0, 0, 1);
                 }
             }
             met.sort_unstable();
@@ -85,7 +84,8 @@ impl ClassCounts {
     }
 
     pub fn f1(&self, average: Average) -> Option<f64> {
-        Some(self.scores(self.by_cluster.iter().map(|counts| (1, &counts[..])), &mut Vec::new())?[average as usize])
+        let once_each = vec![[1; LANES]; self.by_cluster.len()];
+        Some(self.scores(&self.by_cluster, &once_each, &mut Vec::new())[0]?[average as usize])
     }
 
     pub fn f1_with_interval(&self, average: Average) -> Option<Estimate> {
@@ -121,8 +121,13 @@ impl ClassCounts {
         }
         let make = |(kinds, copies): &(Vec<Cluster>, Vec<u32>)| {
             let (mut series, mut totals) = (Vec::new(), Vec::new());
+            let (mut block, mut lane) = (vec![[0; LANES]; kinds.len()], 0);
             resample::each(copies, |draws| {
-                series.push(self.scores(draws.iter().copied().zip(kinds.iter().map(Vec::as_slice)), &mut totals));
+                block.iter_mut().zip(draws).for_each(|(lanes, &times)| lanes[lane] = times);
+                lane = (lane + 1) % LANES;
+                if lane == 0 {
+                    series.extend(self.scores(kinds, &block, &mut totals));
+                }
             });
             series.into()
         };
@@ -134,23 +139,25 @@ impl ClassCounts {
         })
     }
 
-    /// `totals` is scratch space.
-    fn scores<'a>(
-        &self,
-        drawn: impl Iterator<Item = (u32, &'a [(usize, Counts)])>,
-        totals: &mut Vec<Counts>,
-    ) -> Scores {
+    /// The scores of several resamples side by side, which the compiler turns into SIMD. `totals` is scratch space.
+    fn scores(&self, clusters: &[Cluster], draws: &[Lanes], totals: &mut Vec<[Lanes; 3]>) -> [Scores; LANES] {
         totals.clear();
-        totals.resize(self.classes, Counts::default());
-        for (times, counts) in drawn.filter(|(times, _)| *times > 0) {
-            counts.iter().for_each(|(class, counts)| totals[*class].add(times, counts));
+        totals.resize(self.classes, Default::default());
+        for (times, cluster) in draws.iter().zip(clusters) {
+            for &(class, Counts { hits, support, predictions }) in cluster {
+                let add = |total: Lanes, count: u32| std::array::from_fn(|lane| total[lane] + times[lane] * count);
+                let [all_hits, all_support, all_predictions] = totals[class];
+                totals[class] = [add(all_hits, hits), add(all_support, support), add(all_predictions, predictions)];
+            }
         }
-        let (mut sums, mut classes, mut support) = ([0.0; 2], 0.0, 0.0);
-        for total in totals.iter().filter(|total| total.support > 0) {
-            let (hits, both) = (2.0 * f64::from(total.hits), f64::from(total.support + total.predictions));
-            sums = [sums[0] + hits / both, sums[1] + f64::from(total.support) * hits / both];
-            (classes, support) = (classes + 1.0, support + f64::from(total.support));
-        }
-        (classes > 0.0).then(|| [sums[0] / classes, sums[1] / support])
+        std::array::from_fn(|lane| {
+            let (mut sums, mut classes, mut answers) = ([0.0; 2], 0.0, 0.0);
+            for [hits, support, predictions] in totals.iter().filter(|[_, support, _]| support[lane] > 0) {
+                let (hits, both) = (2.0 * f64::from(hits[lane]), f64::from(support[lane] + predictions[lane]));
+                sums = [sums[0] + hits / both, sums[1] + f64::from(support[lane]) * hits / both];
+                (classes, answers) = (classes + 1.0, answers + f64::from(support[lane]));
+            }
+            (classes > 0.0).then(|| [sums[0] / classes, sums[1] / answers])
+        })
     }
 }

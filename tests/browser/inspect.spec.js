@@ -160,6 +160,7 @@ test("a CVS figure opens its frames, which link to the weights and back", async 
   await page.getByRole("table", { name: "False “safe” rate" }).locator(".figure").first().click();
   await expect(page.getByLabel("Verdict on")).toHaveValue("C1");
   await expect(view(page, /^False “safe”/)).toContainText((await count(page).textContent()).split(" ")[0]);
+  await page.getByLabel("More: Check").focus();
   const option = await page.getByLabel("More: Check").locator("option", { hasText: "C1-2 was answered yes" }).textContent();
   await page.getByLabel("More: Check").selectOption({ label: option });
   await expect(count(page)).toHaveText(`${option.match(/\((\d+)\)/)[1]} frames`);

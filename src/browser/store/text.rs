@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use js_sys::Uint8Array;
+use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -12,8 +12,13 @@ extern "C" {
     #[wasm_bindgen(constructor)]
     fn new() -> TextEncoder;
 
-    #[wasm_bindgen(method)]
-    fn encode(this: &TextEncoder, text: &JsValue) -> Uint8Array;
+    #[wasm_bindgen(method, js_name = encodeInto)]
+    fn encode_into(this: &TextEncoder, text: &JsValue, bytes: &mut [u8]) -> Encoded;
+
+    type Encoded;
+
+    #[wasm_bindgen(method, getter)]
+    fn read(this: &Encoded) -> u32;
 }
 
 /// The same JSON with its few other characters escaped. One curly quote makes a whole string take two bytes a letter.
@@ -43,6 +48,9 @@ fn first_wide(text: &str) -> Option<usize> {
 
 /// `as_string`, which copies letter by letter, done by the browser in one go. Anything but a string is empty.
 pub fn read(text: &JsValue) -> String {
-    let bytes = text.is_string().then(|| TextEncoder::new().encode(text).to_vec());
-    bytes.and_then(|bytes| String::from_utf8(bytes).ok()).unwrap_or_default()
+    let Some(length) = text.dyn_ref::<JsString>().map(JsString::length) else { return String::new() };
+    let mut bytes = vec![0; length as usize];
+    // Only a text of one byte a letter fits.
+    let fits = TextEncoder::new().encode_into(text, &mut bytes).read() == length;
+    String::from_utf8(bytes).ok().filter(|_| fits).or_else(|| text.as_string()).unwrap_or_default()
 }

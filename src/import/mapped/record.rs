@@ -1,5 +1,7 @@
 //! One row of a table, read through a mapping.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -115,12 +117,15 @@ impl Reader<'_> {
     }
 
     /// The one text of a cell that may be a list. Elsewhere than in a tool's log, a longer list is one answer.
-    fn single(&self, row: &Row, column: &str, what: &str) -> Result<Option<String>, String> {
+    fn single<'r>(&self, row: &'r Row, column: &str, what: &str) -> Result<Option<Cow<'r, str>>, String> {
         let Some(cell) = row.value(&[column]) else { return Ok(None) };
+        if let Some(text) = cell.as_str() {
+            return Ok(Some(text.into()));
+        }
         match &leaves(cell)[..] {
             [] => Ok(None),
-            [first, rest @ ..] if rest.iter().all(|other| other == first) => Ok(Some(first.clone())),
-            _ if self.source.layout == Layout::Other => Ok(Some(cell.to_string())),
+            [first, rest @ ..] if rest.iter().all(|other| other == first) => Ok(Some(first.clone().into())),
+            _ if self.source.layout == Layout::Other => Ok(Some(cell.to_string().into())),
             several => Err(format!("it has {} {what}, and Trocar scores one", several.len())),
         }
     }
@@ -210,7 +215,10 @@ impl Reader<'_> {
     /// `wording` is the role of the question that `reply`, a column, answers.
     pub fn read(&self, row: &Row, index: usize, wording: Role, reply: Option<&str>) -> Result<Record, String> {
         let mut record = self.place(row, index)?;
-        let without_marks = |text: String| text.replace("<image>", "").replace("<image 1>", "").trim().to_owned();
+        let without_marks = |text: String| match text.contains('<') {
+            true => text.replace("<image>", "").replace("<image 1>", "").trim().to_owned(),
+            false => text,
+        };
         record.question = self.text(row, wording).map(without_marks).unwrap_or_default();
         record.less_biased =
             self.text(row, Role::LessBiased).filter(|_| reply.is_none()).map(without_marks).unwrap_or_default();
@@ -252,8 +260,8 @@ impl Reader<'_> {
         let named = endoscapes::numbers(&record.frame).filter(|_| files::folder(&record.frame).is_empty());
         record.video = record.video.take().or(named.map(|(video, _)| video.to_string()));
         let (instruction, wording) = split_instruction(&record.question);
-        record.instruction =
-            context.into_iter().chain([instruction.to_owned()]).collect::<Vec<_>>().join(" ").trim().to_owned();
+        record.instruction = context
+            .map_or_else(|| instruction.to_owned(), |context| format!("{context} {instruction}").trim().to_owned());
         record.question = wording.to_owned();
         record.less_biased = split_instruction(&record.less_biased).1.to_owned();
         Ok(())

@@ -56,7 +56,7 @@ pub fn number_shared_ids(records: &mut [Record], remarks: &mut Remarks) {
 
 /// Flags the rows that ask what an earlier one asks.
 pub fn note<'a>(records: impl Iterator<Item = &'a Record>) -> Option<String> {
-    let mut seen = HashSet::new();
+    let mut seen = foldhash::HashSet::default();
     let repeats = records.filter(|record| !seen.insert((&record.set, record.content())) && !record.is_in_benchmark);
     let rows: Vec<usize> = repeats.map(|record| record.row).collect();
     let first = rows.first()?;

@@ -122,7 +122,8 @@ impl Source {
 
     /// An imagefolder's paths start at its metadata file, and each split may reuse them.
     pub fn image_prefix(&self) -> String {
-        let home = self.folders().next().filter(|name| self.layout == Layout::ImageFolder && split_of(name).is_some());
+        let home = (self.layout == Layout::ImageFolder).then(|| self.folders().next()).flatten();
+        let home = home.filter(|name| split_of(name).is_some());
         home.map(|name| format!("{name}/")).unwrap_or_default()
     }
 }

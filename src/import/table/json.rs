@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::{Row, Table, check_size, is_column_name};
 use crate::import::Problem;
-use crate::text::grouped;
+use crate::text::{grouped, string_end};
 
 /// Parsed, a value takes 32 bytes and an object over 600, whatever they took in the file.
 const MAX_VALUES: usize = 30_000_000;
@@ -127,10 +127,11 @@ pub fn json_values(text: &str) -> Result<Vec<(usize, Value)>, Problem> {
 fn as_strict_json(text: &str) -> Result<Cow<'_, str>, Problem> {
     const MENDED: [(&str, &str); 4] = [("NaN", "null"), ("-Infinity", "null"), ("Infinity", "null"), ("\u{feff}", "")];
     let (mut fixed, mut copied_to) = (String::new(), 0);
-    let (mut in_string, mut escaped, mut values, mut objects) = (false, false, 0, 0);
-    for (at, byte) in text.bytes().enumerate() {
+    let (mut at, mut values, mut objects) = (0, 0, 0);
+    while let Some(&byte) = text.as_bytes().get(at) {
         match byte {
-            _ if in_string || at < copied_to => {}
+            _ if at < copied_to => {}
+            b'"' => at = string_end(text.as_bytes(), at + 1),
             b',' | b'[' => values += 1,
             b'{' => objects += 1,
             b'N' | b'I' | b'-' | 0xef => {
@@ -141,8 +142,7 @@ fn as_strict_json(text: &str) -> Result<Cow<'_, str>, Problem> {
             }
             _ => {}
         }
-        in_string ^= byte == b'"' && !escaped;
-        escaped = in_string && byte == b'\\' && !escaped;
+        at += 1;
     }
     if values > MAX_VALUES || objects > MAX_OBJECTS {
         let (values, objects) = (grouped(MAX_VALUES), grouped(MAX_OBJECTS));

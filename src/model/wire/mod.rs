@@ -8,6 +8,7 @@ pub mod listing;
 mod messages;
 mod ollama;
 mod responses;
+mod splicing;
 
 use serde_json::Value;
 
@@ -97,8 +98,11 @@ pub fn outgoing(endpoint: &Endpoint, request: &Request<DataUrl>, shape: Option<&
         Api::Gemini => gemini::draft,
         Api::Ollama => ollama::draft,
     };
-    let Draft { url, body, schema_at } = draft(endpoint, request, shape.is_some());
-    let body = shape.map_or_else(|| body.to_string(), |shape| shape.written_into(&body, schema_at));
+    let written = |request: &Request<DataUrl>| {
+        let Draft { url, body, schema_at } = draft(endpoint, request, shape.is_some());
+        (url, shape.map_or_else(|| body.to_string(), |shape| shape.written_into(&body, schema_at)))
+    };
+    let (url, body) = splicing::written_lightly(request, written).unwrap_or_else(|| written(request));
     Outgoing::post(endpoint.provider(), url, body)
 }
 

@@ -85,6 +85,7 @@ impl Sheet {
     }
 
     pub async fn paced(run: &Arc<Run>, rule: Rule, scope: &Scope, pause: &impl AsyncFn()) -> Self {
+        pause().await;
         let (pairs, keys, conditions) =
             run.paired().map(|plan| (&plan.pairs[..], plan.keys(), plan.conditions())).unwrap_or_default();
         pause().await;

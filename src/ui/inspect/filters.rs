@@ -35,21 +35,35 @@ fn counts(inspector: Inspector, facet: Facet) -> Memo<Vec<Count>> {
     Memo::new(move |_| inspector.listed.get().listing.counts.get(&facet).cloned().unwrap_or_default())
 }
 
-/// A link that sets a filter, or lifts it if it is set. `share` is the length of its bar.
-fn choice(inspector: Inspector, facet: Facet, count: &Count, share: f64) -> impl IntoView + use<> {
-    let (value, own) = (count.value.clone(), count.value.clone());
-    let is_set = Signal::derive(move || inspector.query.read().get(facet) == Some(&own));
-    let href = move || address::filtered(inspector.app.route.get(), facet, (!is_set.get()).then_some(&value)).href();
-    view! {
-        <a href=href aria-current=move || is_set.get().then_some("true") class:none=count.items == 0 style:background-size=format!("{:.1}% 100%", share * 100.0)>
-            <span class="clip">{count.title.to_string()}</span>" "<b>{grouped(count.items)}</b>
-        </a>
-    }
+/// A link for each of these values, which sets its filter or lifts it. The links stay while their numbers change.
+fn choices(inspector: Inspector, facet: Facet, counts: Memo<Vec<Count>>, has_bars: bool) -> impl IntoView {
+    let most = Memo::new(move |_| counts.read().iter().map(|count| count.items).max().unwrap_or(0).max(1));
+    let link = move |Count { value, title, .. }: Count| {
+        let (app, value) = (inspector.app, StoredValue::new(value));
+        let own = move |count: &&Count| count.value == *value.read_value();
+        let items = Memo::new(move |_| counts.read().iter().find(own).map_or(0, |count| count.items));
+        let is_set = Memo::new(move |_| inspector.query.read().get(facet) == Some(&**value.read_value()));
+        let to = move || address::filtered(app.route.get(), facet, (!is_set.get()).then_some(&**value.read_value()));
+        let bar =
+            move || format!("{:.1}% 100%", if has_bars { 100.0 * items.get() as f64 / most.get() as f64 } else { 0.0 });
+        // The browser tells of a followed link only after it has painted the click.
+        let follow = move |event: web_sys::MouseEvent| {
+            if !(event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key()) {
+                event.prevent_default();
+                app.go(untrack(to));
+            }
+        };
+        view! {
+            <a href=move || to().href() on:click=follow aria-current=move || is_set.get().then_some("true") class:none=move || items.get() == 0 style:background-size=bar>
+                <span class="clip">{title.to_string()}</span>" "<b>{move || grouped(items.get())}</b>
+            </a>
+        }
+    };
+    view! { <For each=move || counts.get() key=|count| (count.value.clone(), count.title.clone()) children=link /> }
 }
 
 pub fn views(inspector: Inspector) -> AnyView {
-    let counts = counts(inspector, Facet::View);
-    let links = move || counts.read().iter().map(|count| choice(inspector, Facet::View, count, 0.0)).collect_view();
+    let links = choices(inspector, Facet::View, counts(inspector, Facet::View), false);
     view! { <nav class="inspect-views" aria-label="Views">{links}</nav> }.into_any()
 }
 
@@ -67,11 +81,9 @@ fn section(inspector: Inspector, facet: Facet) -> AnyView {
         let (first, rest): (Vec<_>, Vec<_>) = kept.enumerate().partition(|(at, count)| *at < shown || is_set(count));
         [first, rest].map(|part| part.into_iter().map(|(_, count)| count).collect::<Vec<_>>())
     });
-    let links = move || {
-        let [first, _] = &*parts.read();
-        let most = first.iter().map(|count| count.items).max().unwrap_or(0).max(1) as f64;
-        first.iter().map(|count| choice(inspector, facet, count, count.items as f64 / most)).collect_view()
-    };
+    let links = choices(inspector, facet, Memo::new(move |_| parts.read()[0].clone()), true);
+    // Hundreds of options are slow to rewrite for each filter, so a menu has them only once it is reached for.
+    let is_in_use = RwSignal::new(false);
     let options = move || {
         let [_, rest] = &*parts.read();
         let title = match rest.len() {
@@ -79,6 +91,7 @@ fn section(inspector: Inspector, facet: Facet) -> AnyView {
             _ if counts.read().len() >= MOST_VALUES => "More of the commonest…".to_owned(),
             more => format!("{more} more…"),
         };
+        let rest = if is_in_use.get() { &rest[..] } else { &[] };
         let rest =
             rest.iter().map(|count| (count.value.to_string(), format!("{} ({})", count.title, grouped(count.items))));
         std::iter::once((String::new(), title))
@@ -98,7 +111,8 @@ fn section(inspector: Inspector, facet: Facet) -> AnyView {
         <div class="inspect-facet" role="group" aria-label=title hidden=is_idle>
             <h2>{title}</h2>
             {links}
-            <select aria-label=format!("More: {}", facet.title()) hidden=move || parts.read()[1].is_empty() on:change=choose>{options}</select>
+            <select aria-label=format!("More: {}", facet.title()) hidden=move || parts.read()[1].is_empty() on:change=choose
+                on:pointerdown=move |_| is_in_use.set(true) on:focus=move |_| is_in_use.set(true) on:blur=move |_| _ = is_in_use.try_set(false)>{options}</select>
         </div>
     }
     .into_any()

@@ -1,6 +1,8 @@
 //! One job's way from the queue to its end, and the run as the driver sees it meanwhile.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::time::Duration;
 
 use futures::StreamExt;
 use futures::channel::mpsc::UnboundedReceiver;
@@ -21,6 +23,7 @@ use crate::ui::app::App;
 /// Room for the replies in flight, many times over.
 const SPARE_BYTES: u64 = 2_000_000;
 const ROOM_CHECK_MS: u64 = 10_000;
+const REDRAW_AFTER: Duration = Duration::from_millis(250);
 const NEARLY_FULL: &str = "The browser's storage is nearly full, so no more requests are sent. \
                            Delete a benchmark or a run, or free some disk space.";
 
@@ -32,6 +35,7 @@ struct RunLedger {
     walk: RefCell<Option<Walk>>,
     pace: RefCell<Pace>,
     room_checked: Cell<u64>,
+    is_redraw_due: Rc<Cell<bool>>,
 }
 
 fn update(app: App, job: &(String, Work), edit: impl FnOnce(&mut Job)) {
@@ -114,7 +118,8 @@ impl RunLedger {
             job.spending = Spending::of(run, work, &prices);
             job.state = if job.state == JobState::Queued { JobState::Running } else { JobState::Pausing };
         });
-        Ok((Self { app, job, price, allowance, walk: None.into(), pace: pace.into(), room_checked: 0.into() }, reserve))
+        let (walk, room_checked, is_redraw_due) = Default::default();
+        Ok((Self { app, job, price, allowance, walk, pace: pace.into(), room_checked, is_redraw_due }, reserve))
     }
 
     fn with_run<T>(&self, read: impl FnOnce(&Run) -> T) -> Option<T> {
@@ -139,8 +144,24 @@ impl RunLedger {
         self.with_run(|_| ()).ok_or("The run was deleted.")?;
         let entries = [self.with_job(|job| job.unsaved.clone()), entries].concat();
         let stored = self.app.append_quietly(&self.job.0, entries.clone()).await;
-        update(self.app, &self.job, |job| job.unsaved = if stored.is_ok() { Vec::new() } else { entries });
+        match stored {
+            Ok(()) => self.update_soon(|job| job.unsaved.clear()),
+            Err(_) => update(self.app, &self.job, |job| job.unsaved = entries),
+        }
         stored
+    }
+
+    /// Changes the job at once, and the page in a moment. Painting every reply would take the time of the calls.
+    fn update_soon(&self, edit: impl FnOnce(&mut Job)) {
+        let (jobs, is_due) = (self.app.jobs, self.is_redraw_due.clone());
+        jobs.update_untracked(|jobs| _ = jobs.get_mut(&self.job).map(edit));
+        if !is_due.replace(true) {
+            let redraw = move || {
+                is_due.set(false);
+                jobs.notify();
+            };
+            set_timeout(redraw, REDRAW_AFTER);
+        }
     }
 
     fn count(&self, job: &mut Job, entries: &[Entry]) {
@@ -183,7 +204,7 @@ impl Ledger for RunLedger {
 
     async fn record_all(&self, entries: Vec<Entry>) -> Result<(), String> {
         self.store(entries.clone()).await?;
-        update(self.app, &self.job, |job| self.count(job, &entries));
+        self.update_soon(|job| self.count(job, &entries));
         self.check_room().await
     }
 
