@@ -15,7 +15,7 @@ if (unknown.length > 0) throw new Error(`No benchmark is called ${unknown.join("
 console.log("| Work | Target | Measured | Met |\n|---|---|---|---|");
 for (const name of names) {
   await BENCHMARKS[name]((work, target, measured, isMet) => {
-    console.log(`| ${work} | ${target} | ${measured} | ${isMet ? "yes" : "**no**"} |`);
-    if (!isMet) process.exitCode = 1;
+    console.log(`| ${work} | ${target} | ${measured} | ${{ true: "yes", false: "**no**" }[isMet] ?? ""} |`);
+    if (isMet === false) process.exitCode = 1;
   });
 }

@@ -1,7 +1,7 @@
 // 1,000 image questions against a server that takes 200 ms, from the page and from Inspect.
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { prepareRun, timeRun, waitingServer } from "./support/calls.js";
+import { prepareRun, timeBareLoop, timeRun, waitingServer } from "./support/calls.js";
 import { questionBundle } from "./support/data.js";
 import { megabytes, peer, reportTask, withSession } from "./support/session.js";
 
@@ -37,6 +37,9 @@ export async function throughput(report) {
         seconds <= (1 + slack) * ideal && (atOnce <= 6 || lead >= 5),
       );
       if (atOnce <= 6) return;
+      const size = Math.round(server.bytes / CALLS);
+      const bare = await timeBareLoop(session, await waitingServer(LATENCY_MS, session.folder), CALLS, size, atOnce);
+      report(`A bare loop of \`fetch\` with bodies of that size, ${Math.round(size / 1000)} kB`, "", `${bare.toFixed(1)} s`);
       reportTask(report, "that run", longest);
       const bytes = await exportSize(session.page);
       report("That run, exported with its 30 frames", "6 MB", `${megabytes(bytes, 1)}; Inspect's log ${megabytes(theirs.bytes, 1)}`, bytes <= 6e6);

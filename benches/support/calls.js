@@ -18,11 +18,12 @@ const REPLY = JSON.stringify({
 
 /** With `folder` for its certificate it speaks HTTP/2, which browsers use only over TLS. */
 export async function waitingServer(latency, folder) {
-  const state = { answered: 0 };
+  const state = { answered: 0, bytes: 0 };
   const handler = (request, response) => {
     if (request.method !== "POST") return response.writeHead(200, HEADERS).end('{"data":[{"id":"scripted"}]}');
     const answer = () => {
       state.answered++;
+      state.bytes += Number(request.headers["content-length"]);
       response.writeHead(200, HEADERS).end(REPLY);
     };
     request.on("end", () => setTimeout(answer, latency)).resume();
@@ -39,6 +40,22 @@ function certificate(folder) {
   const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
   execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1", "-keyout", key, "-out", cert], { stdio: "ignore" });
   return { key: readFileSync(key), cert: readFileSync(cert) };
+}
+
+/** The seconds that a loop of `fetch` in the same page takes to post so many bodies of this size, and do nothing else. */
+export async function timeBareLoop(session, server, calls, bytes, atOnce) {
+  await session.page.evaluate(([address, calls, bytes, atOnce]) => {
+    const request = { method: "POST", headers: { "content-type": "application/json" }, body: new Uint8Array(bytes) };
+    const caller = async () => {
+      while (calls-- > 0) await (await fetch(`${address}/chat/completions`, request)).text();
+    };
+    window.clock = new Promise((resolve) => setTimeout(resolve, 500)).then(async () => {
+      const started = performance.now();
+      await Promise.all(Array.from({ length: atOnce }, caller));
+      return performance.now() - started;
+    });
+  }, [server.address, calls, bytes, atOnce]);
+  return untilAnswered(session, server, calls);
 }
 
 /** Opens a bundle and fills in the form for a run of both wordings. */
@@ -58,6 +75,11 @@ export async function prepareRun(session, files, server, atOnce) {
 export async function timeRun(session, server, calls) {
   await session.startClock("click", ".job-status", "Finished");
   await session.page.getByRole("button", { name: "Start the run", exact: true }).evaluate((button) => void setTimeout(() => button.click(), 500));
+  return untilAnswered(session, server, calls);
+}
+
+/** Leaves the page alone until the server has answered these calls, and resolves to the seconds on the page's clock. */
+async function untilAnswered(session, server, calls) {
   await session.unwatched(async () => {
     for (const deadline = Date.now() + 600_000; server.answered < calls; await pause(100)) {
       if (Date.now() > deadline) throw new Error(`The run stopped after ${server.answered} calls.`);
