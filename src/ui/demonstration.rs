@@ -26,9 +26,18 @@ impl App {
 
     /// The phantom, its baselines, and their results.
     pub fn demonstrate(self) {
+        self.demonstrate_on(Some(Route::to("results")));
+    }
+
+    /// Runs the baselines on the phantom, and takes them to `page`. With no page, the view stays.
+    pub(super) fn demonstrate_on(self, page: Option<Route>) {
         self.work("Running the baselines on the phantom", async move |task| {
             let bundle = self.phantom(task).await?;
-            self.run_baselines(&bundle, &Subset::whole(set::TEST), &Condition::USUAL, task).await
+            let ids = self.store_baselines(&bundle, &Subset::whole(set::TEST), &Condition::USUAL, task).await?;
+            if let Some(page) = page {
+                self.go(page.with_list("runs", &ids));
+            }
+            Ok(())
         });
     }
 
@@ -40,11 +49,22 @@ impl App {
         conditions: &[Condition],
         task: &Task,
     ) -> Result<(), String> {
+        let ids = self.store_baselines(bundle, subset, conditions, task).await?;
+        self.go(Route::to("results").with_list("runs", &ids));
+        Ok(())
+    }
+
+    async fn store_baselines(
+        self,
+        bundle: &Bundle,
+        subset: &Subset,
+        conditions: &[Condition],
+        task: &Task,
+    ) -> Result<Vec<String>, String> {
         let errand =
             baselines::RunAll { bundle: bundle.id.clone(), subset: subset.clone(), conditions: conditions.to_vec() };
         let (ids, _) = self.send_errand(&errand, task).await?;
         self.catch_up().await;
-        self.go(Route::to("results").with_list("runs", &ids));
-        Ok(())
+        Ok(ids)
     }
 }

@@ -65,6 +65,14 @@ test("a clicker plays a paired story, with nothing of the page around it", async
   await expect(stage(page).locator(".step")).toHaveText("2 / 12");
 });
 
+test("a speaker with no run comes straight to a story, whose words keep their spaces", async ({ page }) => {
+  await link(page, "Present a run").click();
+  await button(page, "Run the baselines on synthetic scenes").click();
+  await button(page, "Start the story").click({ timeout: 240_000 });
+  await expect(stage(page).locator(".step")).toHaveText(/^1 \//);
+  expect(count(await playToEnd(page), "The tool inside the red box is of what type?")).toBeGreaterThan(0);
+});
+
 test("a live answer is shown as live, and a failing call gives way to the recorded answers", async ({ page }) => {
   await runSmall(page);
   const key = "sk-secret-of-the-speaker";

@@ -96,12 +96,14 @@ pub fn choose_run(app: App, title: &'static str, lede: &'static str) -> AnyView 
             true => view! { <Empty title="There is no run here yet">"Drop prediction files, open some from " <a href="#/catalogue">"the catalogue"</a> ", or try the synthetic scenes."</Empty> }.into_any(),
         }
     };
+    let demonstrate = move |_| app.demonstrate_on(Some(Route::to(&app.here().page)));
+    let is_only_way = move || app.library.read().runs.is_empty();
     view! {
         <div class="column">
             <PageHead title=title />
             <p class="lede">{lede}</p>
             {runs}
-            <div class="row"><button on:click=move |_| app.demonstrate()>"Run the baselines on synthetic scenes"</button></div>
+            <div class="row"><button class:primary=is_only_way on:click=demonstrate>"Run the baselines on synthetic scenes"</button></div>
         </div>
     }
     .into_any()
