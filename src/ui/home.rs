@@ -36,6 +36,7 @@ pub fn page() -> AnyView {
                     <button class="primary large" on:click=move |_| app.demonstrate()>"Try it on the phantom"</button>
                     <span class="soft small">"No key, no download."</span>
                 </div>
+                <p class="soft small">"Have an API key or a local model? " <a href="#/new-run">"Run your own model"</a></p>
             </div>
             <figure class="hero-frame">
                 <div class="frame">

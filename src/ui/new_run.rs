@@ -29,13 +29,29 @@ pub fn page() -> AnyView {
     });
     afresh(
         move || bundle.get(),
-        move |bundle| {
-            match bundle {
-            Some(bundle) => form(app, bundle, with_pairs().iter().map(|bundle| (bundle.id.clone(), bundle.title.clone())).collect(), draft),
-            None => view! { <Empty title="No question pairs are open">"Open SurgCheck or the phantom from the " <a href="#/catalogue">"catalogue"</a> "."</Empty> }.into_any(),
-        }
+        move |bundle| match bundle {
+            Some(bundle) => form(
+                app,
+                bundle,
+                with_pairs().iter().map(|bundle| (bundle.id.clone(), bundle.title.clone())).collect(),
+                draft,
+            ),
+            None => no_pairs(app),
         },
     )
+}
+
+/// The form takes its place as soon as the library has pairs.
+fn no_pairs(app: App) -> AnyView {
+    let paint = move |_| app.work("Opening the phantom", async move |task| app.phantom(task).await.map(|_| ()));
+    view! {
+        <div class="column">
+            <PageHead title="Ask a model" />
+            <Empty title="No question pairs are open">"Drop a benchmark here, open SurgCheck from the " <a href="#/catalogue">"catalogue"</a> ", or start with the phantom's synthetic scenes."</Empty>
+            <div class="row"><button class="primary" on:click=paint>"Use the phantom"</button></div>
+        </div>
+    }
+    .into_any()
 }
 
 fn form(app: App, bundle: Shared<Bundle>, bundles: Vec<(String, String)>, draft: EndpointDraft) -> AnyView {

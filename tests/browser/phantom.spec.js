@@ -50,6 +50,12 @@ test("one click leads to the phantom's results, and pairs are made, reviewed and
   await checkScreen(page, "four-cue");
 });
 
+test("a key and no files lead from the home page to the form of a run", async ({ page }) => {
+  await link(page, "Run your own model").click();
+  await button(page, "Use the phantom").click();
+  await expect(button(page, "Start the run")).toBeVisible({ timeout: 240_000 });
+});
+
 test("an exported bundle comes back through a deployer's catalogue", async ({ page, context }) => {
   await pick(page, ...smallBundle());
   const bundle = await saved(page, button(page, "Export bundle"));
