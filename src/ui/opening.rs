@@ -1,5 +1,7 @@
 //! The ways that things get into the library: files and downloads.
 
+use std::sync::Arc;
+
 use leptos::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -14,6 +16,7 @@ use crate::catalogue::Listing;
 use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
 use crate::lazy::lazy;
+use crate::run::Run;
 
 lazy!(opening_here in errands: OpenHere = importing::open_here);
 
@@ -28,6 +31,16 @@ pub async fn stand_by() {
         pages::fetch_ahead("results");
         worker::stand_by(&Wake).await;
     }
+}
+
+/// The runs on screen that ask about the same frames as a new one, so that a second model joins the first's table.
+fn shown_beside<'a>(here: &Route, opened: &'a Opened, new: &Run) -> Vec<&'a Arc<Run>> {
+    let is_report = ["results", "inspect"].contains(&here.page.as_str());
+    let Some(asked) = new.paired().and_then(|plan| plan.pairs.first()).filter(|_| is_report) else { return Vec::new() };
+    let mut ids = here.list("runs");
+    ids.retain(|id| !opened.runs.contains(id));
+    let shown = ids.iter().filter_map(|id| opened.library.run(id));
+    shown.filter(|run| run.paired().is_some_and(|plan| plan.pairs.iter().any(|it| it.frame == asked.frame))).collect()
 }
 
 impl App {
@@ -87,7 +100,10 @@ impl App {
         match (&runs[..], &opened.bundles[..]) {
             _ if let Some(table) = doubtful => self.go(Route::to("mapping").with("table", &table.id)),
             _ if opened.report.at(Level::Error).next().is_some() => {}
-            ([_, ..], _) => self.go(results::route_for(runs)),
+            ([first, ..], _) => {
+                let shown = shown_beside(&self.here(), &opened, first);
+                self.go(results::route_for(shown.into_iter().chain(runs.iter().copied())))
+            }
             _ if import::choice::has_class_results(&opened.report) => self.go(Route::to("class")),
             ([], [bundle]) if may_leave => self.go(Route::to("benchmark").with("bundle", bundle)),
             _ => {}

@@ -23,6 +23,9 @@ test("dropping a run's two files shows the paper's figures, and each opens its a
   await page.goBack();
   await page.reload();
   await expect(figures.nth(1)).toHaveText("71.40");
+
+  await drop(page, ...filesOf("llava-finetuned"));
+  await expect(table(page, "Scores")).toContainText(/71\.40.*71\.19/s);
 });
 
 test("the page's export meets every expected row, and equals the command line's", async ({ page }) => {
