@@ -35,6 +35,7 @@ test("two clicks lead from LLaVA's results to a frame where only the wording cha
   await view(page, /^Right only with the name/).click();
   await expect(count(page)).toHaveText(flips);
   await expect(view(page, /^Right only with the name/)).toHaveAttribute("aria-current", "true");
+  await expect(page.locator(".inspect-frameless")).toHaveCount(0);
   await checkScreen(page, "inspect-grid");
   await link(page, "Where it fails").click();
   await checkScreen(page, "inspect-slices");

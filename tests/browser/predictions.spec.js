@@ -16,6 +16,7 @@ test("dropping a run's two files shows the paper's figures, and each opens its a
 
   await table(page, "Outcomes").getByRole("row", { name: /^Original/ }).getByRole("link", { name: "1,104" }).click();
   await expect(page.locator(".list-count")).toHaveText("1,104 pairs");
+  await expect(page.getByText("These answers came without their frames.")).toBeVisible();
   await page.locator(".tile").first().click();
   await expect(page.locator("[data-condition=original]")).toContainText("Wrong");
   await expect(page.locator(".frame-absent")).toContainText("the frame's image is missing");

@@ -5,12 +5,13 @@ use leptos::prelude::*;
 
 use super::window::{Shape, Window};
 use super::{Focus, Inspector, actions, address, filters, focus_field, help, slices};
+use crate::cue::Unaskable;
 use crate::inspect::{Answer, Facet, Index, JOINT, Order};
 use crate::text::counted;
 use crate::ui::app::Shared;
 use crate::ui::results::run_chips;
 use crate::ui::widgets::{
-    Empty, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, param_options, select,
+    Empty, FilePicker, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, param_options, select,
 };
 
 /// With more answers than this, a tile counts them.
@@ -82,12 +83,32 @@ pub fn view(inspector: Inspector) -> AnyView {
                     <div hidden=move || layout.get() == "slices">{select("Order", orders, order, move |slug| app.go(address::list(app.here()).with("sort", slug)))}</div>
                 </div>
                 {filters::chips(inspector)}
+                {frameless(inspector)}
                 <div hidden=move || layout.get() == "slices" || total.get() == 0>{actions::bar(inspector)}</div>
                 {afresh(move || shown.get(), body)}
             </div>
         </div>
     }
     .into_any()
+}
+
+/// Prediction files hold no images, and a grid of empty tiles does not say how to get them.
+fn frameless(inspector: Inspector) -> AnyView {
+    let has_none = Memo::new(move |_| {
+        let index = inspector.index.get();
+        !index.items.is_empty() && index.items.iter().all(|item| matches!(item.picture, Err(Unaskable::NoFrame)))
+    });
+    let notice = |has_none: bool| {
+        has_none.then(|| {
+            view! {
+                <div class="notice row inspect-frameless">
+                    <p>"These answers came without their frames. Drop the images on this page, or open some from " <a href="#/catalogue">"the catalogue"</a> "."</p>
+                    <FilePicker label="Add a folder of frames" folder=true />
+                </div>
+            }
+        })
+    };
+    afresh(move || has_none.get(), notice)
 }
 
 /// Draws the items in sight, and lets the keys move among them. `draw` gets the link that opens its item.
