@@ -104,6 +104,10 @@ test("with no network the phantom stands in, and a model is asked the learner's 
     await page.keyboard.press("Enter");
   }
 
+  await button(page, "Run the baselines").click();
+  await expect(page.getByText("those that a run has answered come first")).toBeVisible({ timeout: 240_000 });
+  await settled(page);
+
   const server = await modelServer(() => "A");
   await page.getByRole("link", { name: "Ask a model your 5 naming questions" }).click();
   await chooseEndpoint(page, server.address);

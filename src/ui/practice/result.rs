@@ -2,11 +2,14 @@
 
 use leptos::prelude::*;
 
+use super::frames::{SURGCHECK, download, download_size};
 use super::learners;
 use super::shared::{
     back_to_practice, count_text, export_misses, export_results, mark, meter, named_sitting, route_to,
 };
 use crate::export::chart::{Bar, BarChart, ChartRow, Series};
+use crate::generate::phantom;
+use crate::import::endoscapes;
 use crate::practice::exam::Exam;
 use crate::practice::models::{Contender, contenders};
 use crate::practice::store::Learner;
@@ -25,9 +28,11 @@ const WEAKEST: usize = 6;
 pub fn page() -> AnyView {
     let app = use_app();
     let stored = named_sitting(app);
+    // Runs that are fetched from this page must show on it.
+    let runs = Memo::new(move |_| app.library.with(|library| library.runs.len()));
     afresh(
-        move || stored.get(),
-        move |stored| {
+        move || (stored.get(), runs.get()),
+        move |(stored, _)| {
             match stored {
         Some((_, sitting)) if sitting.marked().next().is_none() => {
             view! { <Empty title="There are no results yet"><a href=if sitting.finished.is_none() { route_to("quiz", &sitting) } else { Route::to("practice") }.href()>"Go on practising"</a></Empty> }.into_any()
@@ -87,7 +92,7 @@ fn report(app: App, learner: Learner, sitting: Sitting) -> AnyView {
                     {exam.map(|href| view! { <a class="button" href=href>"This exam's link"</a> })}
                 </div>
             </section>
-            {beside(&sitting, &models, &here)}
+            {beside(app, &sitting, &models, &here)}
             <div class="two-up">
                 <section class="card stack">
                     <h2>"What to work on"</h2>
@@ -107,7 +112,7 @@ fn report(app: App, learner: Learner, sitting: Sitting) -> AnyView {
 }
 
 /// The paper's Table III. Each row is on the questions that both the learner and that run answered.
-fn beside(sitting: &Sitting, models: &[Contender], here: &Route) -> AnyView {
+fn beside(app: App, sitting: &Sitting, models: &[Contender], here: &Route) -> AnyView {
     let shared = |model: &Contender| -> Vec<_> {
         sitting
             .marked()
@@ -149,7 +154,7 @@ fn beside(sitting: &Sitting, models: &[Contender], here: &Route) -> AnyView {
         {(!models.is_empty()).then(|| bar_chart(chart))}
         <section class="card stack">
             {if models.is_empty() {
-                view! { <h2>"You beside the models"</h2><p class="soft">"No run in this browser has answered these questions yet."</p> }.into_any()
+                view! { <h2>"You beside the models"</h2><p class="soft">"No run in this browser has answered these questions yet."</p>{way_to_runs(app, &sitting.bundle)} }.into_any()
             } else {
                 view! {
                     <Table label="You beside each run">
@@ -167,6 +172,24 @@ fn beside(sitting: &Sitting, models: &[Contender], here: &Route) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// A learner on a new device has no runs, and seldom a key: this offers the ones that need none.
+fn way_to_runs(app: App, bundle: &str) -> Option<AnyView> {
+    if app.library.with_untracked(|library| library.runs_of(bundle).any(|run| run.paired().is_some())) {
+        return Some(view! { <p class="soft">"Practise again with instrument or critical view questions: those that a run has answered come first."</p> }.into_any());
+    }
+    let is_phantom = bundle == phantom::ID;
+    let label = match is_phantom {
+        true => "Run the baselines".to_owned(),
+        false => format!("Get recorded answers ({})", download_size(&SURGCHECK)),
+    };
+    let fetch = move |_| match is_phantom {
+        true => app.demonstrate_on(None),
+        false => app.work("Opening SurgCheck", async move |task| download(app, &SURGCHECK, task).await),
+    };
+    (is_phantom || bundle == endoscapes::ID)
+        .then(|| view! { <div class="row"><button class="primary" on:click=fetch>{label}</button></div> }.into_any())
 }
 
 fn answers(sitting: &Sitting, models: &[Contender], route: &Route) -> AnyView {
