@@ -39,7 +39,8 @@ async fn group_of(name: &str) -> Result<Group, NotLoaded> {
 
 /// Starts on the code of a page that is likely to be next.
 pub fn fetch_ahead(name: &'static str) {
-    spawn_local(async move { _ = group_of(name).await });
+    // On a return visit this comes before the page is mounted, when Leptos has no executor yet.
+    wasm_bindgen_futures::spawn_local(async move { _ = group_of(name).await });
 }
 
 pub fn page(name: String) -> AnyView {
