@@ -132,6 +132,10 @@ test("keys tag, note and override; notes outlive a reload and an export; trials 
   await page.getByRole("link", { name: /^Remove the filter: Tag/ }).click();
   for (const frame of ["scene1.png", "scene4.png"]) await page.getByLabel(`Select ${frame}`).check();
   await checkScreen(page, "inspect-table");
+  await page.setViewportSize({ width: 390, height: 844 });
+  const firstAnswers = await page.locator(".inspect-heads").getByRole("columnheader").nth(2).boundingBox();
+  expect(firstAnswers.x + firstAnswers.width).toBeLessThan(390);
+  await page.setViewportSize({ width: 1440, height: 900 });
   await button(page, "Make a quiz").click();
   await expect(page.getByText("What is the tool in the red box doing?")).toBeVisible();
   await expect(page.getByText(/1 of 2\b/)).toBeVisible();
