@@ -34,7 +34,7 @@ pub fn page() -> AnyView {
                 <p class="lede">"Trocar asks a vision-language model about one surgical frame twice, with and without the giveaway words, and measures what changes. It all runs in this page."</p>
                 <div class="row">
                     <button class="primary large" on:click=move |_| app.demonstrate()>"Try it on the phantom"</button>
-                    <span class="soft small">"No key, no download."</span>
+                    <span class="soft small">"Synthetic scenes: no key, no download."</span>
                 </div>
                 <p class="soft small">"Have an API key or a local model? " <a href="#/new-run">"Run your own model"</a></p>
             </div>

@@ -66,9 +66,9 @@ pub fn note<'a>(records: impl Iterator<Item = &'a Record>) -> Option<String> {
     ))
 }
 
-/// A label without its case, and with spaces between its words. Signs stay, as in `A-` and `1-10`.
+/// A label without its case or a closing stop, and with spaces between its words. Signs stay, as in `A-` and `1-10`.
 fn plain(label: &str) -> String {
-    let letters: Vec<char> = label.chars().collect();
+    let letters: Vec<char> = label.trim_end_matches(['.', ',', ':', ';']).chars().collect();
     let joins_words = |at: usize| match letters.get(at.saturating_sub(1)..at + 2) {
         Some(&[before, '-', after]) => {
             [before, after].iter().all(|it| it.is_alphanumeric()) && (before.is_alphabetic() || after.is_alphabetic())

@@ -1,13 +1,16 @@
 //! A list of any length of which only the rows in sight exist.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::html::Div;
 use leptos::prelude::*;
 
 /// Rows that are kept ready beyond each edge of the screen.
-const SPARE_ROWS: usize = 1;
+const SPARE_ROWS: usize = 2;
+/// A new list is painted without them first.
+const SPARE_AFTER: Duration = Duration::from_millis(100);
 
 /// How a list is laid out, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +44,12 @@ impl Window {
         let listen = |kind| EventListener::new_with_options(&window(), kind, options, move |_| moved.notify());
         StoredValue::new_local(["scroll", "resize", "toggle"].map(listen));
         // Measuring at once would lay the page out in the middle of its change, and then again.
-        Effect::watch(move || total.track(), move |_, _, _| request_animation_frame(move || moved.notify()), false);
+        let settled = RwSignal::new(total.get_untracked());
+        let follow = move |&total: &usize, _: Option<&usize>, _| {
+            request_animation_frame(move || moved.notify());
+            set_timeout(move || _ = settled.try_set(total), SPARE_AFTER);
+        };
+        Effect::watch(move || total.get(), follow, false);
         let bounds = RwSignal::new((0.0, 0.0, 0.0));
         Effect::new(move || {
             moved.track();
@@ -52,9 +60,9 @@ impl Window {
         let shape = Memo::new(move |_| shape(bounds.get().1));
         let places = Memo::new(move |_| {
             let (Shape { columns, row_height }, (top, width, screen)) = (shape.get(), bounds.get());
-            let first = ((-top / row_height).max(0.0) as usize).saturating_sub(SPARE_ROWS);
-            let last =
-                if width > 0.0 { ((screen - top) / row_height).max(0.0).ceil() as usize + SPARE_ROWS } else { first };
+            let spare = if settled.get() == total.get() { SPARE_ROWS } else { 0 };
+            let first = ((-top / row_height).max(0.0) as usize).saturating_sub(spare);
+            let last = if width > 0.0 { ((screen - top) / row_height).max(0.0).ceil() as usize + spare } else { first };
             total.get().min(first * columns)..total.get().min(last * columns)
         });
         Self { element, shape, places, total }

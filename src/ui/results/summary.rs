@@ -37,30 +37,32 @@ pub fn tab(board: &Shared<Board>) -> AnyView {
     .into_any()
 }
 
+/// Each run and baseline on all pairs. One run has room for its reworded pairs too, which its headline is about.
+fn listed(board: &Board) -> Vec<(&Scored, Group)> {
+    let has_reworded = |scored: &&Scored| {
+        board.runs.len() == 1
+            && (1..scored.sheet.lines.len()).contains(&scored.sheet.slice(&Group::reworded()).lines.len())
+    };
+    let all = board.with_baselines();
+    let reworded = all.iter().copied().filter(has_reworded).map(|scored| (scored, Group::reworded()));
+    all.iter().map(|&scored| (scored, Group::default())).chain(reworded).collect()
+}
+
 fn accuracy_chart(board: &Board) -> BarChart {
-    let (conditions, listed) = (board.conditions(), board.with_baselines());
-    let mut rows = Vec::new();
-    // One run has room for its reworded pairs too, which is where a gap shows.
-    let has_reworded =
-        |scored: &Scored| (1..scored.sheet.lines.len()).contains(&scored.sheet.slice(&Group::reworded()).lines.len());
-    for (group, suffix) in [(Group::default(), ""), (Group::reworded(), ", reworded")] {
-        for scored in
-            listed.iter().filter(|scored| suffix.is_empty() || (board.runs.len() == 1 && has_reworded(scored)))
-        {
-            let slice = scored.sheet.slice(&group);
-            let bar = |&side: &Condition| {
-                slice.accuracy(side).map(|estimate| Bar {
-                    estimate,
-                    tick: None,
-                    link: Some(scored.side_link(&group, side)),
-                })
-            };
-            rows.push(ChartRow {
-                label: format!("{}{suffix}", board.label(scored)),
-                bars: conditions.iter().map(bar).collect(),
-            });
-        }
-    }
+    let conditions = board.conditions();
+    let row = |(scored, group): (&Scored, Group)| {
+        let slice = scored.sheet.slice(&group);
+        let bar = |&side: &Condition| {
+            slice.accuracy(side).map(|estimate| Bar {
+                estimate,
+                tick: None,
+                link: Some(scored.side_link(&group, side)),
+            })
+        };
+        let suffix = if group.reworded { ", reworded pairs" } else { "" };
+        ChartRow { label: format!("{}{suffix}", board.label(scored)), bars: conditions.iter().map(bar).collect() }
+    };
+    let rows = listed(board).into_iter().map(row).collect();
     let caption = format!("{} {INTERVAL_NOTE}", board.provenance());
     BarChart {
         title: "Accuracy by condition (%)".to_owned(),
@@ -92,11 +94,12 @@ fn findings(board: &Board) -> AnyView {
 fn paper_table(board: Shared<Board>) -> AnyView {
     let (average, switch) = f1_choice(board.rule);
     let which = if board.rule == Rule::Judge { 1 } else { 2 };
-    let name = |board: &Board, scored: &Scored| {
+    let name = |board: &Board, (scored, group): (&Scored, Group)| {
         let responder = &scored.sheet.run.responder;
         let own =
             if let Responder::Baseline(_) = responder { Fitted::TrainSplit.description() } else { responder.kind() };
-        let kind = scored.fitted.map_or(own, Fitted::description);
+        let kind =
+            if group.reworded { "on the reworded pairs only" } else { scored.fitted.map_or(own, Fitted::description) };
         view! { {board.label(scored)}<small>{kind}</small> }.into_any()
     };
     let own = board.clone();
@@ -104,15 +107,15 @@ fn paper_table(board: Shared<Board>) -> AnyView {
         move || (own.clone(), average.get()),
         async |(board, average): (Shared<Board>, Average)| {
             let (pause, mut rows) = (pacer(), Vec::new());
-            for scored in board.with_baselines() {
-                rows.push(Row::paced(&board, average, scored, Group::default(), &pause).await);
+            for (scored, group) in listed(&board) {
+                rows.push(Row::paced(&board, average, scored, group, &pause).await);
             }
             Shared::new((average, rows))
         },
     );
     let table = move |found: Shared<(Average, Vec<Row>)>| {
         let (average, rows) = &*found;
-        let names = board.with_baselines().into_iter().map(|scored| name(&board, scored));
+        let names = listed(&board).into_iter().map(|row| name(&board, row));
         table_of("Scores".to_owned(), &board, *average, names.zip(rows.iter().cloned()).collect())
     };
     view! {
