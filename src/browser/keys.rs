@@ -31,13 +31,22 @@ pub fn remember(url: &BaseUrl, key: Option<&str>) -> Result<(), String> {
 
 /// Forgets every remembered key, and tells every tab, this one too, to drop those that it holds.
 pub fn wipe() {
-    let _ = storage().map(|storage| storage.remove_item(NAME));
+    forget_all();
     let _ = BroadcastChannel::new(NAME).map(|channel| channel.post_message(&"wipe".into()));
 }
 
 /// Calls `wiped` whenever a tab wipes the keys, for as long as the page lives.
 pub fn on_wipe(wiped: impl Fn() + 'static) {
     if let Ok(channel) = BroadcastChannel::new(NAME) {
-        EventListener::new(&channel, "message", move |_| wiped()).forget();
+        let heard = move |_: &_| {
+            // The word can come before the change to storage has reached this tab.
+            forget_all();
+            wiped();
+        };
+        EventListener::new(&channel, "message", heard).forget();
     }
+}
+
+fn forget_all() {
+    let _ = storage().map(|storage| storage.remove_item(NAME));
 }
