@@ -71,12 +71,16 @@ test.describe("with the service worker", () => {
     expect(installabilityErrors.filter(({ errorId }) => errorId !== "in-incognito")).toEqual([]);
     site.close();
 
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
     await page.reload();
+    await expect.poll(() => page.workers().length, "a worker stands by for the first files").toBe(1);
     await pick(page, ...smallBundle());
     await page.locator(".tile").first().click();
     await expect(page.locator(".viewer")).toHaveAttribute("data-ready", "true");
     await go(page, "practice");
     await expect(page.getByRole("heading", { level: 1 })).toBeVisible();
+    expect(faults).toEqual([]);
   });
 
   test("an update waits until a lone tab starts", async ({ context }) => {

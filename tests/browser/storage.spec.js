@@ -1,7 +1,7 @@
 // The browser databases of earlier releases must always open: one laid out from the version 1 files, and one recorded whole.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT, expect, go, saved, test, trocar } from "./support/fixtures.js";
+import { ROOT, expect, go, pick, saved, test, trocar } from "./support/fixtures.js";
 
 const fixture = (name) => join(ROOT, "tests/fixtures/v1", name);
 const text = (name) => readFileSync(fixture(name), "utf8");
@@ -65,3 +65,17 @@ test("a database with a version 2 run opens whole: frames, replies, notes, setti
   await expect(page.getByRole("main")).toContainText("Learner 1");
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
+
+for (const [kind, reply] of [["a few", `${"plain words ".repeat(20)}l’artère 😀 \\u00e9`], ["mostly", "胆嚢管と胆嚢動脈😀".repeat(60)]]) {
+  test(`a run with ${kind} wide characters is stored and read back letter for letter`, async ({ page }) => {
+    const question = `Which is “${reply}”?`;
+    const rows = [25, 50].map((frame) => JSON.stringify({ image: `1_${frame}.jpg`, question, pred: reply, gt: "duct" }));
+    await pick(page, { name: "wide.jsonl", mimeType: "text/plain", buffer: Buffer.from(rows.join("\n")) });
+    await expect(page.getByRole("table", { name: "Outcomes" })).toBeVisible();
+    await go(page, "");
+    await page.reload();
+    const { run } = JSON.parse(readFileSync((await saved(page, page.getByRole("button", { name: "Export", exact: true }))).path, "utf8"));
+    expect(run.plan.paired.pairs.map((pair) => pair.sides.original.question)).toEqual([question, question]);
+    expect(run.log.map((entry) => entry.reply.reply.text)).toEqual([reply, reply]);
+  });
+}

@@ -24,3 +24,4 @@ mod scoring;
 mod share;
 mod support;
 mod tables;
+mod text;
