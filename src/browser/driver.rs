@@ -120,7 +120,7 @@ pub async fn drive(
     let end = loop {
         if writing.is_terminated() && !driver.unwritten.is_empty() {
             driver.unstored = (0, driver.unstored.0);
-            writing.set(ledger.record_all(std::mem::take(&mut driver.unwritten)).fuse());
+            writing.set(write(ledger, std::mem::take(&mut driver.unwritten), in_flight.len()).fuse());
         }
         driver.scheduler.overdue(now()).into_iter().for_each(|index| driver.abort(index));
         // A store that falls behind holds the calls back, which bounds what a crash can lose.
@@ -174,6 +174,17 @@ pub async fn drive(
     let written = if writing.is_terminated() { Ok(()) } else { writing.await };
     let rest = if driver.unwritten.is_empty() { Ok(()) } else { ledger.record_all(driver.unwritten).await };
     driver.fault.or(written.and(rest).err()).map_or(end, End::Halted)
+}
+
+/// A write costs about as much as a call, so while many calls are in flight the next waits for a few more replies.
+async fn write(ledger: &impl Ledger, entries: Vec<Entry>, in_flight: usize) -> Result<(), String> {
+    const MANY_CALLS: usize = 16;
+    const GATHERING_MS: u32 = 30;
+    ledger.record_all(entries).await?;
+    if in_flight >= MANY_CALLS {
+        worker::sleep(GATHERING_MS).await;
+    }
+    Ok(())
 }
 
 impl<'a, L: Ledger> Driver<'a, L> {

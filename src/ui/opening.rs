@@ -11,7 +11,7 @@ use super::task::Task;
 use super::{pages, results};
 use crate::browser::files::{self, Source};
 use crate::browser::importing::{self, Given, Open, OpenHere, Summary, Wake};
-use crate::browser::worker;
+use crate::browser::{breathe, worker};
 use crate::catalogue::Listing;
 use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
@@ -81,6 +81,7 @@ impl App {
         let (summary, _) = worker::send(&Open { sources: given, busy }, attachments, task).await?;
         let Summary { report, runs, bundles, later: (paths, holders) } = summary;
         self.catch_up().await;
+        breathe().await;
         if !paths.is_empty() {
             let holders = holders.into_iter().filter_map(|index| sources.get(index).cloned()).collect();
             self.store_later(holders, paths, bundles.clone());

@@ -109,7 +109,7 @@ impl Store {
     async fn text(&self, store: &str, id: &str, pause: &impl AsyncFn()) -> Result<String, StoreError> {
         let stored = self.reader(store)?.get(JsValue::from(id))?.await?.unwrap_or_default();
         pause().await;
-        Ok(text::read(&stored))
+        Ok(text::read(&stored, pause).await)
     }
 
     async fn bundle(
@@ -181,8 +181,7 @@ impl Store {
             for record in self.reader(LOG)?.get_all(Some(Query::KeyRange(range)), None)?.await? {
                 let field = |name: &str| Reflect::get(&record, &name.into()).unwrap_or_default();
                 if field("run") == run {
-                    entries.extend(serde_json::from_str::<Vec<Entry>>(&text::read(&field("entries")))?);
-                    pause().await;
+                    entries.extend(serde_json::from_str::<Vec<Entry>>(&text::read(&field("entries"), pause).await)?);
                 }
             }
             // A record holds one reply or a thousand, and the browser hands over a batch in one turn.

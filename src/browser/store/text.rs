@@ -46,11 +46,22 @@ fn first_wide(text: &str) -> Option<usize> {
     Some(plain + text.as_bytes()[plain..].iter().position(|byte| !byte.is_ascii())?)
 }
 
-/// `as_string`, which copies letter by letter, done by the browser in one go. Anything but a string is empty.
-pub fn read(text: &JsValue) -> String {
-    let Some(length) = text.dyn_ref::<JsString>().map(JsString::length) else { return String::new() };
-    let mut bytes = vec![0; length as usize];
-    // Only a text of one byte a letter fits.
-    let fits = TextEncoder::new().encode_into(text, &mut bytes).read() == length;
-    String::from_utf8(bytes).ok().filter(|_| fits).or_else(|| text.as_string()).unwrap_or_default()
+/// `as_string`, which copies letter by letter, done by the browser a piece at a time. Anything but a string is empty.
+pub async fn read(stored: &JsValue, pause: &impl AsyncFn()) -> String {
+    const PIECE: u32 = 1 << 20;
+    let Some(whole) = stored.dyn_ref::<JsString>() else { return String::new() };
+    let (encoder, length) = (TextEncoder::new(), whole.length());
+    let (mut text, mut bytes) = (String::with_capacity(length as usize), Vec::new());
+    for start in (0..length).step_by(PIECE as usize) {
+        let piece = whole.slice(start, start.saturating_add(PIECE));
+        bytes.resize(piece.length() as usize, 0);
+        // Only a text of one byte a letter fits.
+        let fits = encoder.encode_into(&piece, &mut bytes).read() == piece.length();
+        match std::str::from_utf8(&bytes) {
+            Ok(piece) if fits => text.push_str(piece),
+            _ => return stored.as_string().unwrap_or_default(),
+        }
+        pause().await;
+    }
+    text
 }

@@ -106,6 +106,7 @@ async fn add_contrasts(rows: &mut Rows<'_>, sheet: &Sheet, base: &Group, pause: 
     let is_papers_rule = sheet.rule == if sheet.run.is_judged() { Rule::Judge } else { Rule::Exact };
     for contrast in sheet.contrasts() {
         let side = contrast.slug();
+        pause().await;
         for tested in sheet.tests(base, contrast) {
             pause().await;
             let (group, difference, n) = (&tested.group, tested.difference, tested.difference.estimate.n);

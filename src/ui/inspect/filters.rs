@@ -8,7 +8,7 @@ use crate::inspect::{Count, Facet, MOST_VALUES, Marks, View};
 use crate::score::cvs::{THRESHOLD, Target};
 use crate::score::paired::Rule;
 use crate::text::grouped;
-use crate::ui::widgets::{afresh, badge, select};
+use crate::ui::widgets::{afresh, badge, lagging, select};
 
 pub const SEARCH: &str = "inspect-search";
 /// A facet shows this many values, and offers the rest in a menu.
@@ -69,6 +69,9 @@ pub fn views(inspector: Inspector) -> AnyView {
 
 fn section(inspector: Inspector, facet: Facet) -> AnyView {
     let (app, counts) = (inspector.app, counts(inspector, facet));
+    // The long facets stand at the foot of the panel.
+    let is_long = matches!(facet, Facet::Reference | Facet::Read | Facet::Removed | Facet::Video);
+    let counts = if is_long { lagging(counts.into()) } else { counts };
     let parts = Memo::new(move |_| {
         let (counts, query) = (counts.get(), inspector.query.get());
         let is_set = |count: &Count| query.get(facet) == Some(&count.value);

@@ -1,16 +1,15 @@
 //! A list of any length of which only the rows in sight exist.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use gloo::events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::html::Div;
 use leptos::prelude::*;
 
-/// Rows that are kept ready beyond each edge of the screen.
-const SPARE_ROWS: usize = 2;
-/// A new list is painted without them first.
-const SPARE_AFTER: Duration = Duration::from_millis(100);
+use crate::ui::widgets::lagging;
+
+/// How much of a screen is kept ready beyond each of its edges. A new list is painted without that first.
+const SPARE_SCREENS: f64 = 0.5;
 
 /// How a list is laid out, in CSS pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,12 +43,8 @@ impl Window {
         let listen = |kind| EventListener::new_with_options(&window(), kind, options, move |_| moved.notify());
         StoredValue::new_local(["scroll", "resize", "toggle"].map(listen));
         // Measuring at once would lay the page out in the middle of its change, and then again.
-        let settled = RwSignal::new(total.get_untracked());
-        let follow = move |&total: &usize, _: Option<&usize>, _| {
-            request_animation_frame(move || moved.notify());
-            set_timeout(move || _ = settled.try_set(total), SPARE_AFTER);
-        };
-        Effect::watch(move || total.get(), follow, false);
+        Effect::watch(move || total.track(), move |_, _, _| request_animation_frame(move || moved.notify()), false);
+        let settled = lagging(total);
         let bounds = RwSignal::new((0.0, 0.0, 0.0));
         Effect::new(move || {
             moved.track();
@@ -60,7 +55,8 @@ impl Window {
         let shape = Memo::new(move |_| shape(bounds.get().1));
         let places = Memo::new(move |_| {
             let (Shape { columns, row_height }, (top, width, screen)) = (shape.get(), bounds.get());
-            let spare = if settled.get() == total.get() { SPARE_ROWS } else { 0 };
+            let spare =
+                if settled.get() == total.get() { (SPARE_SCREENS * screen / row_height).ceil() as usize } else { 0 };
             let first = ((-top / row_height).max(0.0) as usize).saturating_sub(spare);
             let last = if width > 0.0 { ((screen - top) / row_height).max(0.0).ceil() as usize + spare } else { first };
             total.get().min(first * columns)..total.get().min(last * columns)

@@ -23,7 +23,7 @@ pub use labels::{
 };
 use leptos::prelude::*;
 pub use runs::{run_actions, stat, tokens_stat};
-pub use slow::{computed, later, loading, once_computed, restarting, scoring};
+pub use slow::{computed, lagging, later, loading, once_computed, restarting, scoring};
 
 /// Builds a view anew, with new elements and new state, each time `source` changes.
 /// `render` itself is not tracked. A plain closure would patch the old elements and keep their state.
