@@ -77,16 +77,30 @@ impl Player {
     }
 
     pub async fn seek(&self, seconds: f64) -> Result<(), String> {
+        let before = self.stamp();
         self.video.set_current_time(seconds);
-        self.wait(|done| self.video.set_onseeked(Some(done))).await
+        self.wait(|done| self.video.set_onseeked(Some(done))).await?;
+        // The last frame can still be on show when the seek is said to be over. It may also be the one that is wanted.
+        for pause in [5, 20, 75, 200, 400] {
+            if before.is_none() || self.stamp() != before {
+                break;
+            }
+            TimeoutFuture::new(pause).await;
+        }
+        Ok(())
+    }
+
+    /// The time that the browser gives the frame on show.
+    fn stamp(&self) -> Option<f64> {
+        let frame = VideoFrame::new(&self.video).ok()?;
+        let start = frame.timestamp() / 1e6;
+        frame.close();
+        Some(start)
     }
 
     /// When the frame on show starts. `None` where the browser only repeats the time that was sought, or says nothing.
     fn shown(&self) -> Option<f64> {
-        let frame = VideoFrame::new(&self.video).ok()?;
-        let start = frame.timestamp() / 1e6;
-        frame.close();
-        Some(start).filter(|start| *start > 0.0 && (start - self.video.current_time()).abs() > 1e-5)
+        self.stamp().filter(|start| *start > 0.0 && (start - self.video.current_time()).abs() > 1e-5)
     }
 
     /// Seeks to a frame by its number. By the file's own clock, it checks that the browser shows that very one.
