@@ -31,6 +31,7 @@ const LOG: &str = "log";
 const DOCUMENTS: &str = "documents";
 const WAITING: &str = "waiting/files";
 const STAMPS: &str = "stamp/";
+const NEWER: &str = "A newer Trocar stored it, and it is left as it is. Open it with that release.";
 /// A long log is cut into records of this many entries, so that it can be read in slices.
 const ENTRIES_IN_A_RECORD: usize = 1_000;
 
@@ -69,6 +70,18 @@ struct Inner {
 
 impl Store {
     pub async fn open() -> Result<Self, StoreError> {
+        Ok(Self::connect().await?)
+    }
+
+    /// Does without a database that the browser refuses. Not without a newer release's: its data would seem gone.
+    pub async fn open_or_in_memory() -> Result<Self, &'static str> {
+        match Self::connect().await {
+            Err(idb::Error::DomException(thrown)) if thrown.name() == "VersionError" => Err(NEWER),
+            opened => Ok(opened.unwrap_or_else(|_| Self::in_memory())),
+        }
+    }
+
+    async fn connect() -> Result<Self, idb::Error> {
         let by_run = IndexBuilder::new("run".to_owned(), KeyPath::new_single("run"));
         let mut builder = Database::builder(NAME)
             .version(VERSION)

@@ -34,8 +34,8 @@ pub fn start() {
     set_theme(window().local_storage().ok().flatten().and_then(|storage| storage.get_item(THEME).ok()?).as_deref());
     wasm_bindgen_futures::spawn_local(async {
         let opened = async {
-            let store = Store::open().await.unwrap_or_else(|_| Store::in_memory());
-            store.load().await.map(|loaded| (store, loaded))
+            let store = Store::open_or_in_memory().await?;
+            store.load().await.map(|loaded| (store, loaded)).map_err(String::from)
         };
         match opened.await {
             Ok((store, (library, problems))) => leptos::mount::mount_to_body(move || {

@@ -49,6 +49,15 @@ test("a version 1 database opens whole, and a newer record is named and left alo
   await expect(page.getByRole("alert")).toContainText("“future”");
 });
 
+test("a database from a newer release is refused, and left as it is", async ({ page, site }) => {
+  const version = () => page.evaluate(async () => (await indexedDB.databases()).find(({ name }) => name === "trocar").version);
+  await page.goto(`${site}icon.svg`);
+  await page.evaluate(() => new Promise((resolve) => (indexedDB.open("trocar", 99).onsuccess = ({ target }) => resolve(target.result.close()))));
+  await page.goto(site);
+  await expect(page.locator("#status")).toContainText("A newer Trocar stored it, and it is left as it is.");
+  expect(await version()).toBe(99);
+});
+
 test("a database with a version 2 run opens whole: frames, replies, notes, settings and practice", async ({ page, site }) => {
   const records = JSON.parse(readFileSync(join(ROOT, "tests/fixtures/database/with-run-v2.json"), "utf8"));
   await plant(page, site, records);
