@@ -17,27 +17,44 @@ worker.addEventListener("install", (event) => {
   event.waitUntil(caches.open(CACHE).then((cache) => cache.addAll(requests)));
 });
 
-worker.addEventListener("activate", (event) => {
-  const isOlder = (/** @type {string} */ name) => name.startsWith(PREFIX) && name !== CACHE;
-  const dropOlder = caches.keys().then((names) => Promise.all(names.filter(isOlder).map((name) => caches.delete(name))));
-  event.waitUntil(dropOlder.then(() => worker.clients.claim()));
-});
+worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 
-// A page that is starting asks a waiting release to take over. Another open tab may hold a run or a talk.
-worker.addEventListener("message", (event) => {
-  const answer = async () => {
-    const windows = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
-    const isAlone = windows.filter(({ url }) => url.startsWith(SCOPE)).length <= 1;
-    event.ports[0].postMessage(isAlone);
-    if (isAlone) await worker.skipWaiting();
-  };
-  event.waitUntil(answer());
-});
+/** @returns {Promise<boolean>} false when another tab is open, which may hold a run or a talk */
+async function hasOneTab() {
+  const windows = await worker.clients.matchAll({ type: "window", includeUncontrolled: true });
+  return windows.filter(({ url }) => url.startsWith(SCOPE)).length <= 1;
+}
+
+/**
+ * What a page that is starting asks of a waiting release.
+ * @param {MessagePort} port is told whether it will
+ * @returns {Promise<void>}
+ */
+async function takeOver(port) {
+  const isAlone = await hasOneTab();
+  port.postMessage(isAlone);
+  if (isAlone) await worker.skipWaiting();
+}
+
+/**
+ * The browser may hand over later than it was asked to, so other releases are kept until no page can need them.
+ * @param {string} script the address of the asking page's code
+ * @returns {Promise<void>}
+ */
+async function dropOthers(script) {
+  const others = (await caches.keys()).filter((name) => name.startsWith(PREFIX) && name !== CACHE);
+  const { installing, waiting } = worker.registration;
+  if (FILES.has(script) && !installing && !waiting && (await hasOneTab())) await Promise.all(others.map((name) => caches.delete(name)));
+}
+
+worker.addEventListener("message", (event) => event.waitUntil(event.ports[0] ? takeOver(event.ports[0]) : dropOthers(event.data)));
 
 worker.addEventListener("fetch", (event) => {
   const [address] = event.request.url.split(/[?#]/);
   const file = address === `${SCOPE}index.html` ? SCOPE : address;
-  if (event.request.method === "GET" && FILES.has(file)) {
-    event.respondWith(caches.match(file, { cacheName: CACHE, ignoreVary: true }).then((kept) => kept ?? fetch(event.request)));
+  // A release's code lies in a folder named by its content, so any stored copy is the right one.
+  const where = FILES.has(file) ? { cacheName: CACHE } : file.startsWith(`${SCOPE}app-`) && {};
+  if (event.request.method === "GET" && where) {
+    event.respondWith(caches.match(file, { ...where, ignoreVary: true }).then((kept) => kept ?? fetch(event.request)));
   }
 });

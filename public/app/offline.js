@@ -11,6 +11,8 @@ export async function takeUpdate() {
   const registration = await navigator.serviceWorker?.getRegistration().catch(() => undefined);
   const waiting = registration?.waiting;
   if (!waiting || !navigator.serviceWorker.controller) return false;
+  // The browser hands over only once the old worker has nothing left to fetch.
+  if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
   const hasTakenOver = await new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = ({ data: isAlone }) => isAlone || resolve(false);
@@ -30,6 +32,6 @@ export async function keepOffline() {
   // Where there is no service worker, as over plain HTTP, the page works all the same while there is a network.
   const registration = await navigator.serviceWorker?.register("service-worker.js").catch(() => undefined);
   if (!registration) return;
-  await navigator.serviceWorker.ready;
+  (await navigator.serviceWorker.ready).active?.postMessage(import.meta.url);
   document.documentElement.dataset.offline = "ready";
 }
