@@ -1,5 +1,6 @@
 //! The pages. Every view is a function of the URL and the library.
 
+mod address;
 mod app;
 mod asking;
 mod batch;
@@ -27,6 +28,7 @@ mod practice;
 mod present;
 mod prices;
 mod progress;
+mod reports;
 mod results;
 mod route;
 mod settings;

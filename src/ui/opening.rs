@@ -8,7 +8,7 @@ use wasm_bindgen_futures::JsFuture;
 use super::app::App;
 use super::route::Route;
 use super::task::Task;
-use super::{pages, results};
+use super::{pages, reports};
 use crate::browser::files::{self, Source};
 use crate::browser::importing::{self, Given, Open, OpenHere, Summary, Wake};
 use crate::browser::{breathe, worker};
@@ -103,7 +103,7 @@ impl App {
             _ if opened.report.at(Level::Error).next().is_some() => {}
             ([first, ..], _) => {
                 let shown = shown_beside(&self.here(), &opened, first);
-                self.go(results::route_for(shown.into_iter().chain(runs.iter().copied())))
+                self.go(reports::route_for(shown.into_iter().chain(runs.iter().copied())))
             }
             _ if import::choice::has_class_results(&opened.report) => self.go(Route::to("class")),
             ([], [bundle]) if may_leave => self.go(Route::to("benchmark").with("bundle", bundle)),

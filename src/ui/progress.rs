@@ -9,7 +9,7 @@ use watched::Watched;
 
 use super::app::use_app;
 use super::jobs::JobState;
-use super::results;
+use super::reports;
 use super::widgets::{PageHead, afresh, not_here, run_badges};
 use crate::browser::driver::End;
 use crate::money::Budget;
@@ -20,7 +20,7 @@ pub fn page() -> AnyView {
     let app = use_app();
     let runs = app.runs_in("runs");
     let ids = Memo::new(move |_| runs.get().iter().map(|run| run.id.clone()).collect::<Vec<_>>());
-    let results = move || results::route_for(runs.get().iter().map(|run| &run.0)).href();
+    let results = move || reports::route_for(runs.get().iter().map(|run| &run.0)).href();
     let content = move |ids: Vec<String>| {
         if ids.is_empty() {
             return not_here("run");

@@ -3,13 +3,13 @@
 use leptos::prelude::*;
 
 use super::{OpenBundle, set_choice};
-use crate::audit::{Finding, FindingTable, Severity, audit};
+use crate::audit::{Finding, FindingTable, audit};
 use crate::bundle::Bundle;
 use crate::score::paired::findings::{REMOVABLE, set_of};
 use crate::text::counted;
 use crate::ui::app::{App, Shared, use_app};
 use crate::ui::route::Route;
-use crate::ui::widgets::{Table, afresh, badge};
+use crate::ui::widgets::{Table, afresh, severity_badge};
 
 pub fn tab(bundle: OpenBundle) -> AnyView {
     let app = use_app();
@@ -29,16 +29,6 @@ pub fn tab(bundle: OpenBundle) -> AnyView {
         )
     };
     view! { <div class="row filters">{menu}</div>{afresh(move || (bundle.get(), set.get()), findings)} }.into_any()
-}
-
-pub fn severity_badge(severity: Severity) -> AnyView {
-    let kind = match severity {
-        Severity::Fault => "bad",
-        Severity::Caution => "caution",
-        Severity::Note => "",
-        Severity::Clear => "good",
-    };
-    badge(severity.title(), kind)
 }
 
 fn figures(title: String, table: FindingTable) -> AnyView {

@@ -1,6 +1,6 @@
 //! A benchmark's page: its frames, its questions, what is missing, its audit, and making pairs.
 
-pub mod audit;
+mod audit;
 pub mod frame;
 mod frames;
 mod make;

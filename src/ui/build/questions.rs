@@ -12,9 +12,8 @@ use crate::browser::worker;
 use crate::bundle::{Bundle, set};
 use crate::text::counted;
 use crate::ui::app::Shared;
-use crate::ui::benchmark::audit::severity_badge;
 use crate::ui::route::Route;
-use crate::ui::widgets::{Empty, afresh, checkbox, number_field};
+use crate::ui::widgets::{Empty, afresh, checkbox, number_field, severity_badge};
 
 /// What there is to make each kind from, and how many frames are only model-labelled.
 fn material(draft: &Draft) -> ([String; 3], usize) {

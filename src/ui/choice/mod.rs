@@ -9,8 +9,8 @@ mod results;
 
 use leptos::prelude::*;
 
+use super::address;
 use super::app::Shared;
-use super::inspect::address;
 use super::route::Route;
 use super::widgets::afresh;
 use crate::bundle::{Bundle, RegionKind};

@@ -9,9 +9,8 @@ use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::protocol::choice::{letter, picture_for, sets};
 use crate::text::{counted, grouped};
 use crate::ui::app::{App, Shared, use_app};
-use crate::ui::benchmark::audit::severity_badge;
 use crate::ui::route::Route;
-use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh, current_page};
+use crate::ui::widgets::{FilePicker, PAGE_SIZE, Pager, Segments, Table, Thumb, afresh, current_page, severity_badge};
 
 const LISTED_ROWS: usize = 8;
 

@@ -99,7 +99,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
         .into_any()
     };
     view! {
-        <PageHead title=title back=back>{badges}<button on:click=save_figures>"Save CSV"</button><button on:click=save_answers>"Save answers"</button>{crate::ui::share::ways_in(app)}</PageHead>
+        <PageHead title=title back=back>{badges}<button on:click=save_figures>"Save CSV"</button><button on:click=save_answers>"Save answers"</button>{crate::ui::reports::ways_in(app)}</PageHead>
         <div class="stack">
             {lead}
             {notices}

@@ -11,8 +11,8 @@ use crate::practice::quiz;
 use crate::text::{counted, grouped};
 use crate::ui::app::Shared;
 use crate::ui::practice;
+use crate::ui::reports::SCORED_BY;
 use crate::ui::route::Route;
-use crate::ui::share::SCORED_BY;
 
 pub const TAG_FIELD: &str = "inspect-tag-all";
 

@@ -3,11 +3,12 @@
 use gloo::events::EventListener;
 use leptos::prelude::*;
 
-use super::{Inspector, address};
+use super::Inspector;
 use crate::inspect::{Count, Facet, MOST_VALUES, Marks, View};
 use crate::score::cvs::{THRESHOLD, Target};
 use crate::score::paired::Rule;
 use crate::text::grouped;
+use crate::ui::address;
 use crate::ui::widgets::{afresh, badge, lagging, select};
 
 pub const SEARCH: &str = "inspect-search";

@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 
 use super::again::Bench;
-use super::{Focus, Inspector, address};
+use super::{Focus, Inspector};
 use crate::bundle::{Frame, RegionKind};
 use crate::cue::Picture;
 use crate::import::choice::{HOW_TO_GET_IMAGES, NEUROABENCH};
 use crate::import::files::{file_name, stem};
 use crate::protocol::paired::Condition;
 use crate::text::grouped;
+use crate::ui::address;
 use crate::ui::route::Route;
 use crate::ui::share::save_png;
 use crate::ui::widgets::{FrameView, Thumb, checkbox, on_keys, overlay_for};

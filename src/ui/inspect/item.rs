@@ -3,8 +3,9 @@
 use leptos::prelude::*;
 
 use super::again::{self, Bench, Tried};
-use super::{Focus, Inspector, address, filters, focus_field, frame, help, notes, replies, verdicts};
+use super::{Focus, Inspector, filters, focus_field, frame, help, notes, replies, verdicts};
 use crate::text::counted;
+use crate::ui::address;
 use crate::ui::widgets::{Empty, afresh, name_tab, on_keys, on_steps, stepper};
 
 pub fn view(inspector: Inspector, trials: RwSignal<Vec<Tried>>) -> AnyView {

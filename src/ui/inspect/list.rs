@@ -4,10 +4,11 @@ use leptos::html::A;
 use leptos::prelude::*;
 
 use super::window::{Shape, Window};
-use super::{Focus, Inspector, actions, address, filters, focus_field, help, slices};
+use super::{Focus, Inspector, actions, filters, focus_field, help, slices};
 use crate::cue::Unaskable;
 use crate::inspect::{Answer, Facet, Index, JOINT, Order};
 use crate::text::counted;
+use crate::ui::address;
 use crate::ui::app::Shared;
 use crate::ui::results::run_chips;
 use crate::ui::widgets::{

@@ -1,7 +1,6 @@
 //! The inspector: the answers of any runs as a grid, a table or slices, and one screen for each item.
 
 mod actions;
-pub mod address;
 mod again;
 mod filters;
 mod frame;
@@ -20,6 +19,7 @@ mod window;
 use leptos::prelude::*;
 use state::{Focus, Inspector};
 
+use super::address;
 use super::app::{Shared, use_app};
 use super::widgets::{afresh, not_here};
 use crate::inspect::Index;

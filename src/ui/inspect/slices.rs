@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::{Inspector, address};
+use super::Inspector;
 use crate::inspect::{ANY_ERROR, FEWEST_ITEMS, Facet, Failures, Slice};
 use crate::score::percent;
 use crate::text::{counted, grouped};
+use crate::ui::address;
 use crate::ui::widgets::{Empty, Table, afresh};
 
 pub fn view(inspector: Inspector) -> AnyView {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use leptos::prelude::*;
 
-use super::address;
 use crate::inspect::{Index, Item, ItemId, Listing, Marking, Note, Notes, Order, Query, STARRED};
+use crate::ui::address;
 use crate::ui::app::{App, Shared};
-use crate::ui::results;
+use crate::ui::reports;
 use crate::ui::route::Route;
 
 /// A listing with the index that its numbers refer to.
@@ -153,7 +153,7 @@ impl Inspector {
 
     /// The report on the same runs, marked in the same way.
     pub fn results(self) -> Route {
-        let page = results::route_for(self.index.get().sources.iter().map(|source| &source.run)).page;
+        let page = reports::route_for(self.index.get().sources.iter().map(|source| &source.run)).page;
         self.app.route.get().carry(&page, &[&["runs"], &Marking::PARAMS[..]].concat())
     }
 }

@@ -9,7 +9,7 @@ use crate::import::file_name;
 use crate::import::mapping::{Column, Ledger, Mapping, OpenedTable, Preview, Role, State};
 use crate::text::{capitalised, counted};
 use crate::ui::app::App;
-use crate::ui::results;
+use crate::ui::reports;
 use crate::ui::route::Route;
 use crate::ui::widgets::{PageHead, afresh, checkbox, restarting, select};
 
@@ -45,7 +45,7 @@ fn confirm(app: App, table: &OpenedTable, mapping: Mapping) {
     let runs: Vec<_> = table.runs.iter().filter_map(|id| after.run(id)).collect();
     app.go(match &table.bundle {
         Some(bundle) if runs.is_empty() => Route::to("benchmark").with("bundle", bundle),
-        _ => results::route_for(runs),
+        _ => reports::route_for(runs),
     });
 }
 

@@ -11,8 +11,8 @@ use crate::settings::Connection;
 use crate::text::{clipped, counted};
 use crate::ui::app::App;
 use crate::ui::endpoint_form::{EndpointDraft, EndpointFields, Sends};
+use crate::ui::reports::{results_of, sibling};
 use crate::ui::share::told::starred_choice;
-use crate::ui::share::{results_of, sibling};
 use crate::ui::widgets::{ConfirmButton, PageHead, caution};
 
 const KEYS: [(&str, &str); 6] = [

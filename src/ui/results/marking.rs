@@ -15,8 +15,8 @@ use crate::run::{Plan, Run};
 use crate::score::paired::compare::uncommon;
 use crate::score::paired::findings::flagged;
 use crate::score::paired::{Rule, Scope, Sheet};
+use crate::ui::address;
 use crate::ui::app::{App, Shared};
-use crate::ui::inspect::address;
 use crate::ui::route::Route;
 use crate::ui::widgets::once_computed;
 

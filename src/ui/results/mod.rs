@@ -11,16 +11,15 @@ pub mod scored;
 mod summary;
 mod table;
 
-use std::sync::Arc;
-
 use leptos::prelude::*;
 
 use super::app::{App, Shared, use_app};
+use super::reports::{page_of, ways_in};
 use super::route::Route;
 use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, param_options, run_badges, select};
 use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
-use crate::run::{Plan, Run};
+use crate::run::Run;
 use crate::score::paired::headline::headlines;
 use crate::score::paired::{self, Rule};
 use scored::Board;
@@ -32,24 +31,6 @@ const TABS: [(&str, &str); 5] = [
     ("mistakes", "Mistakes"),
     ("compare", "Compare"),
 ];
-
-fn page_of(run: &Run) -> &'static str {
-    match &*run.plan {
-        Plan::Paired(_) => "results",
-        Plan::Cvs(_) => "cvs-results",
-        Plan::Choice(_) => "choice-results",
-    }
-}
-
-/// The report for these runs. Runs of another kind than the first are left out.
-pub fn route_for<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Route {
-    let runs: Vec<&Arc<Run>> = runs.into_iter().collect();
-    let page = runs.first().map_or("results", |run| page_of(run));
-    Route::to(page).with_list(
-        "runs",
-        &runs.iter().filter(|run| page_of(run) == page).map(|run| run.id.clone()).collect::<Vec<_>>(),
-    )
-}
 
 pub fn page() -> AnyView {
     let app = use_app();
@@ -83,7 +64,7 @@ pub fn page() -> AnyView {
                 <div class="row">
                     <a class="button" href=judge>"Judge replies"</a>
                     <button on:click=move |_| export_csv(app, board.get())>"Export CSV"</button>
-                    {super::share::ways_in(app)}
+                    {ways_in(app)}
                 </div>
             </div>
             {notices::view(app, board)}

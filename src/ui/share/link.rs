@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 
-use super::ways::SCORED_BY;
-use super::{copy_button, results_of, sibling};
+use super::copy_button;
 use crate::browser::files;
 use crate::export::qr;
 use crate::present::link::{Link, is_loopback};
 use crate::ui::app::App;
+use crate::ui::reports::{SCORED_BY, results_of, sibling};
 use crate::ui::route::Route;
 use crate::ui::widgets::{afresh, param_options, select};
 

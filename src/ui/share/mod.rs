@@ -3,14 +3,15 @@
 mod figures;
 pub mod link;
 mod open;
+mod saving;
 pub mod told;
-mod ways;
 
 use leptos::prelude::*;
+pub use saving::save_png;
 use told::{choose_run, starred_choice, with_told};
-pub use ways::{SCORED_BY, results_of, save_png, sibling, ways_in};
 
 use super::app::{App, Shared, use_app};
+use super::reports::{results_of, sibling};
 use super::widgets::{PageHead, Tabs, afresh, checkbox, param_options};
 use crate::browser::tab;
 use crate::browser::telling::{Compose, WriteReport};
@@ -64,7 +65,7 @@ fn report_card(app: App, report: &Shared<Report>) -> AnyView {
     let own = report.clone();
     let save = move |_| {
         let errand = WriteReport { report: Report::clone(&own), has_frames: has_frames.get_untracked() };
-        ways::save_written(app, "Writing the report", format!("{}-report.html", file_stem(&own.title())), errand);
+        saving::save_written(app, "Writing the report", format!("{}-report.html", file_stem(&own.title())), errand);
     };
     let counts =
         [(report.plots.len(), "chart"), (report.tables.len(), "table"), (report.examples.cases.len(), "example")];

@@ -7,7 +7,7 @@ use crate::import::{Level, Opened};
 use crate::present::link::{Link, MAX_BYTES};
 use crate::text::byte_size;
 use crate::ui::app::App;
-use crate::ui::results::route_for;
+use crate::ui::reports::route_for;
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, PageHead, afresh};
 

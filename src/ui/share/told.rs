@@ -2,11 +2,11 @@
 
 use leptos::prelude::*;
 
-use super::SCORED_BY;
 use crate::browser::Unwatched;
 use crate::browser::worker::Errand;
 use crate::present::Brief;
 use crate::ui::app::{App, Shared};
+use crate::ui::reports::SCORED_BY;
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, PageHead, afresh, checkbox, not_here, restarting, run_badges};
 

@@ -9,7 +9,7 @@ use wasm_bindgen::JsCast;
 use super::app::{App, use_app};
 use super::route::Route;
 use super::widgets::{FilePicker, Table, afresh, run_actions, run_badges, stat};
-use super::{results, settings};
+use super::{reports, settings};
 use crate::browser::backup::{self, BackUp};
 use crate::browser::{files, local_time, now, tab};
 use crate::library::Library;
@@ -132,7 +132,7 @@ fn run_row(app: App, run: &Arc<Run>, prices: &Prices) -> AnyView {
         spent.iter().any(|spent| spent.priced > 0).then(|| dollars(spent.iter().map(|spent| spent.dollars).sum()));
     let route = match run.endpoint(Work::Answers) {
         Some(_) => Route::to("run").with("runs", &run.id),
-        None => results::route_for([run]),
+        None => reports::route_for([run]),
     };
     view! {
         <tr>

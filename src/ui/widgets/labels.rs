@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use leptos::prelude::*;
 
+use crate::audit::Severity;
 use crate::bundle::Credit;
 use crate::run::Run;
 use crate::score::interval::FEW_CLUSTERS;
@@ -109,4 +110,14 @@ pub fn credits(credits: &[Credit]) -> AnyView {
         view! { <li><b>{credit.title.clone()}</b> {format!(": {}. Licence: {}.", authors.trim_end_matches('.'), credit.licence)}</li> }
     };
     view! { <ul class="credits">{credits.iter().map(line).collect_view()}</ul> }.into_any()
+}
+
+pub fn severity_badge(severity: Severity) -> AnyView {
+    let kind = match severity {
+        Severity::Fault => "bad",
+        Severity::Caution => "caution",
+        Severity::Note => "",
+        Severity::Clear => "good",
+    };
+    badge(severity.title(), kind)
 }

@@ -19,7 +19,7 @@ pub use cursor::{Cursor, SELECTION_PARAMS, filter_chip, filter_menu, on_steps, s
 pub use frames::{FrameView, Thumb, overlay_for};
 pub use labels::{
     Unit, badge, caution, changed_words, count_cell, credits, estimate_cell, marked_text, outcome_badge, outcome_dot,
-    run_badges, synthetic_badge,
+    run_badges, severity_badge, synthetic_badge,
 };
 use leptos::prelude::*;
 pub use runs::{run_actions, stat, tokens_stat};

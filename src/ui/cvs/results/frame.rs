@@ -10,8 +10,8 @@ use crate::inspect::ItemId;
 use crate::protocol::cvs::reading::{Answered, OwnQuestion};
 use crate::protocol::cvs::{Check, Criterion};
 use crate::score::cvs::{Entrant, Target};
+use crate::ui::address;
 use crate::ui::cvs::parts::{answer_title, decimal, picture, votes};
-use crate::ui::inspect::address;
 use crate::ui::widgets::{
     FrameView, Segments, Table, afresh, badge, caution, name_tab, not_here, on_steps, run_badges, stepper,
 };

@@ -20,8 +20,8 @@ use crate::protocol::cvs::LabelRule;
 use crate::run::Run;
 use crate::score::cvs::filter::{Filter, Said, Show};
 use crate::score::cvs::{Board, Entrant, Judgements, THRESHOLD, Target};
+use crate::ui::address;
 use crate::ui::app::{App, Shared, use_app};
-use crate::ui::inspect::address;
 use crate::ui::route::Route;
 use crate::ui::widgets::{Empty, afresh, badge, computed, not_here, once_computed, select};
 

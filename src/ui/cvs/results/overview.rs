@@ -131,7 +131,7 @@ fn controls(lens: Lens, tab: Memo<String>) -> AnyView {
             {method_select(lens)}
             {select("Achieved according to", rules, lens.board().rule.slug().to_owned(), move |rule| app.go(app.here().with("labels", rule)))}
             {move || moved().map(|value| badge(format!("Threshold {value}: tuned on the evaluated frames"), "caution"))}
-            <div class="row ways-in">{crate::ui::share::ways_in(app)}</div>
+            <div class="row ways-in">{crate::ui::reports::ways_in(app)}</div>
         </div>
     }
     .into_any()

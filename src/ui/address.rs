@@ -1,17 +1,17 @@
 //! The inspector's addresses, and those of the answer lists that came before it.
 
+use super::route::Route;
+use super::widgets::PAGE_SIZE;
 use crate::inspect::{Facet, ItemId, JOINT, Order};
 use crate::library::Library;
 use crate::protocol::choice::Mode;
 use crate::run::baselines::BESIDE_SUFFIX;
-use crate::ui::route::Route;
-use crate::ui::widgets::PAGE_SIZE;
 
 pub const PAGE: &str = "inspect";
 /// What says which item is open, and what is shown of it.
 const ITEM_PARAMS: &[&str] = &["item", "at", "place", "column", "view", "again"];
 
-pub(super) fn is_item(route: &Route) -> bool {
+pub fn is_item(route: &Route) -> bool {
     route.has("item") || route.has("place")
 }
 
@@ -19,12 +19,12 @@ pub fn item(route: Route, id: &ItemId) -> Route {
     list(route).with("item", id)
 }
 
-pub(super) fn list(route: Route) -> Route {
+pub fn list(route: Route) -> Route {
     route.without(ITEM_PARAMS)
 }
 
 /// The list with one filter set, or lifted.
-pub(super) fn filtered(route: Route, facet: Facet, value: Option<&str>) -> Route {
+pub fn filtered(route: Route, facet: Facet, value: Option<&str>) -> Route {
     let parts = value.into_iter().flat_map(|value| value.splitn(facet.params().len(), JOINT));
     facet
         .params()
@@ -33,12 +33,12 @@ pub(super) fn filtered(route: Route, facet: Facet, value: Option<&str>) -> Route
         .fold(list(route).without(facet.params()), |route, (name, part)| route.with(name, part))
 }
 
-pub(super) fn without(route: Route, is_lifted: impl Fn(Facet) -> bool) -> Route {
+pub fn without(route: Route, is_lifted: impl Fn(Facet) -> bool) -> Route {
     Facet::ALL.into_iter().filter(|&facet| is_lifted(facet)).fold(route, |route, facet| filtered(route, facet, None))
 }
 
 /// Where `#/answers` and `#/choice-answers` lead: the same answers, with the same one open.
-pub(super) fn of_earlier(route: &Route, library: &Library) -> Option<Route> {
+pub fn of_earlier(route: &Route, library: &Library) -> Option<Route> {
     let number = |name: &str| route.get(name)?.parse::<usize>().ok();
     let id = route.get("run").map(str::to_owned).or(route.list("runs").into_iter().next()).unwrap_or_default();
     let run = library.run(id.strip_suffix(BESIDE_SUFFIX).unwrap_or(&id));

@@ -1,16 +1,30 @@
-//! What other pages use to lead here.
+//! The addresses of the pages that report on runs, and the ways from one of them to another.
 
-use js_sys::Uint8Array;
+use std::sync::Arc;
+
 use leptos::prelude::*;
 
-use crate::browser::files;
-use crate::browser::telling::DrawPng;
-use crate::browser::worker::Errand;
-use crate::cue::Picture;
-use crate::export::file_stem;
-use crate::ui::app::App;
-use crate::ui::results::route_for;
-use crate::ui::route::Route;
+use super::app::App;
+use super::route::Route;
+use crate::run::{Plan, Run};
+
+pub fn page_of(run: &Run) -> &'static str {
+    match &*run.plan {
+        Plan::Paired(_) => "results",
+        Plan::Cvs(_) => "cvs-results",
+        Plan::Choice(_) => "choice-results",
+    }
+}
+
+/// The report for these runs. Runs of another kind than the first are left out.
+pub fn route_for<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Route {
+    let runs: Vec<&Arc<Run>> = runs.into_iter().collect();
+    let page = runs.first().map_or("results", |run| page_of(run));
+    Route::to(page).with_list(
+        "runs",
+        &runs.iter().filter(|run| page_of(run) == page).map(|run| run.id.clone()).collect::<Vec<_>>(),
+    )
+}
 
 /// The parameters that say which runs are scored and how. A story and a report follow them, as the results do.
 pub const SCORED_BY: [&str; 7] = ["runs", "rule", "without", "common", "unruled", "labels", "method"];
@@ -32,18 +46,4 @@ pub fn results_of(app: App) -> Route {
     let (here, library) = (app.here(), app.library.read_untracked());
     let page = route_for(here.list("runs").iter().filter_map(|id| library.run(id))).page;
     here.carry(&page, &SCORED_BY)
-}
-
-/// Saves a frame with its cue as a PNG.
-pub fn save_png(app: App, picture: Picture, name: &str) {
-    save_written(app, "Saving the frame", format!("{}.png", file_stem(name)), DrawPng(picture));
-}
-
-/// Saves the file that an errand hands back.
-pub(super) fn save_written(app: App, title: &str, name: String, errand: impl Errand + 'static) {
-    app.work(title, async move |task| {
-        let (_, written) = app.send_errand(&errand, task).await?;
-        files::save(&name, &Uint8Array::new(&written.get(0)).to_vec());
-        Ok(())
-    });
 }
