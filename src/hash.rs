@@ -13,7 +13,7 @@ pub struct Sha256Hex(String);
 
 impl Sha256Hex {
     pub fn of(bytes: impl AsRef<[u8]>) -> Self {
-        Self(hex::encode(Sha256::digest(bytes)))
+        Self::written(Sha256::digest(bytes).into())
     }
 
     /// Hashes a sequence of fields. Each is prefixed by its length, so no two sequences collide.
@@ -23,7 +23,14 @@ impl Sha256Hex {
             hasher.update((field.as_ref().len() as u64).to_le_bytes());
             hasher.update(field);
         }
-        Self(hex::encode(hasher.finalize()))
+        Self::written(hasher.finalize().into())
+    }
+
+    /// `hex::encode` goes a character at a time, and an import hashes every row.
+    fn written(digest: [u8; 32]) -> Self {
+        let mut digits = [0; 64];
+        hex::encode_to_slice(digest, &mut digits).expect("two digits for each byte");
+        Self(String::from_utf8_lossy(&digits).into_owned())
     }
 
     pub fn as_str(&self) -> &str {

@@ -138,8 +138,9 @@ pub fn assemble(files: &mut [PredictionFile]) -> (PairedPlan, Log, Vec<Remark>) 
     let mut pairs: Vec<AskedPair> =
         pairs.into_iter().zip(0..).filter(|(_, at)| !spare.contains(at)).map(|(pair, _)| pair).collect();
     for pair in &mut pairs {
-        let wording = |side: Condition| pair.sides.get(&side).map(|asked| word_key(&asked.question));
-        pair.reworded = wording(Condition::Original).zip(wording(Condition::LessBiased)).is_some_and(|(a, b)| a != b);
+        let question = |side: Condition| pair.sides.get(&side).map(|asked| &asked.question);
+        let both = question(Condition::Original).zip(question(Condition::LessBiased));
+        pair.reworded = both.is_some_and(|(a, b)| a != b && word_key(a) != word_key(b));
     }
     (PairedPlan { pairs, ..PairedPlan::default() }, log, remarks)
 }

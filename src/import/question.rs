@@ -77,15 +77,17 @@ pub struct CueImage {
 
 impl CueImage {
     pub fn parse(path: &str) -> Option<Self> {
-        let split = |marker: &str, kind: CueKind| stem(path).split_once(marker).map(|(frame, key)| (frame, kind, key));
-        let (frame, kind, key) = split("_bbox_", CueKind::Box).or(split("_arrow_", CueKind::Arrow))?;
+        // Most rows name a plain frame, such as `162_6575`, which has too few underscores for a marker.
+        let stem = Some(stem(path)).filter(|stem| stem.bytes().filter(|&byte| byte == b'_').count() > 1)?;
+        let split = |marker: &str, kind: CueKind| stem.split_once(marker).map(|(frame, key)| (frame, kind, key));
+        let (frame, kind, key) = split("_bbox_", CueKind::Box).or_else(|| split("_arrow_", CueKind::Arrow))?;
         let target = match key {
             "lt" => CueTarget::Hand(Hand::Left),
             "rt" => CueTarget::Hand(Hand::Right),
             "assi" => CueTarget::Hand(Hand::Assistant),
             class => CueTarget::Class(class.to_owned()),
         };
-        Some(Self { name: format!("{}.jpg", stem(path)), frame: format!("{frame}.jpg"), kind, target })
+        Some(Self { name: format!("{stem}.jpg"), frame: format!("{frame}.jpg"), kind, target })
     }
 }
 

@@ -35,11 +35,12 @@ pub fn answer_text(reply: &str) -> &str {
 
 fn answer_span(reply: &str) -> Range<usize> {
     let mut start = echo_end(reply);
-    if let Some(at) = reply[start..].rfind(THINK_END) {
-        start += at + THINK_END.len();
-    }
-    if reply[start..].contains("<think>") {
-        return reply.len()..reply.len();
+    // Setting up a search for a tag costs more than reading a short answer.
+    if reply[start..].contains('<') {
+        start += reply[start..].rfind(THINK_END).map_or(0, |at| at + THINK_END.len());
+        if reply[start..].contains("<think>") {
+            return reply.len()..reply.len();
+        }
     }
     let rest = reply[start..].trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     let start = reply.len() - rest.len();

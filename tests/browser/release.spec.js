@@ -101,10 +101,13 @@ test.describe("with the service worker", () => {
     await expect(other.locator("html")).not.toHaveAttribute("data-release");
     await other.close();
     expect(await talk.evaluate(() => window.undisturbed)).toBe(true);
+    const stored = () => talk.evaluate(async () => (await caches.keys()).map((name) => name.includes("next")));
+    expect(await stored()).toEqual([false, true]);
 
     site.close();
     await talk.reload().catch(() => {});
     await expect(talk.locator("html")).toHaveAttribute("data-release", "next");
     await expect(home(talk)).toBeVisible();
+    await expect.poll(stored, "the older release is dropped").toEqual([true]);
   });
 });
