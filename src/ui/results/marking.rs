@@ -14,6 +14,7 @@ use crate::run::baselines::{Fitted, paced_wording_beside};
 use crate::run::{Plan, Run};
 use crate::score::paired::compare::uncommon;
 use crate::score::paired::findings::flagged;
+use crate::score::paired::headline::headlines;
 use crate::score::paired::{Rule, Scope, Sheet};
 use crate::ui::address;
 use crate::ui::app::{App, Shared};
@@ -61,6 +62,7 @@ async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
         let scope = Scope { left_out, ignores_overrides: route.has("unruled") };
         let scored = |sheet: Sheet| Scored {
             answers: route.clone().with("run", &sheet.run.id).with("rule", rule.slug()),
+            headlines: headlines(&sheet),
             sheet,
             scope: scope.clone(),
             wording: None,
@@ -75,8 +77,10 @@ async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
         if let Some((beside, fitted)) = beside(run, bundle.as_ref(), &pause).await {
             // A baseline answers with the labels themselves, so it needs no matcher or judge.
             let sheet = sheet.marked_again(&beside, Rule::Exact, &scope, &pause).await;
+            pause().await;
             wording = Some(Box::new(Scored { fitted: Some(fitted), ..scored(sheet) }));
         }
+        pause().await;
         runs.push(Scored { wording, ..scored(sheet) });
     }
     Shared::new(Board { rule, runs, is_uneven: !uncommon.is_empty() })

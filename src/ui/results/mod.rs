@@ -20,7 +20,6 @@ use super::widgets::{Empty, Segments, Tabs, afresh, name_tab, not_here, param_op
 use crate::browser::{files, pacer};
 use crate::export::{file_stem, rows};
 use crate::run::Run;
-use crate::score::paired::headline::headlines;
 use crate::score::paired::{self, Rule};
 use scored::Board;
 
@@ -87,14 +86,13 @@ pub fn page() -> AnyView {
 
 fn headline(board: &Board) -> Option<AnyView> {
     let first = board.runs.first()?;
-    let lead = headlines(&first.sheet).into_iter().next();
-    let claim = lead.as_ref().map_or("No answers to score yet", |lead| &lead.claim);
+    let lead = first.headlines.first();
+    let claim = lead.map_or("No answers to score yet", |lead| &lead.claim);
     let title =
         if board.runs.len() == 1 { claim.to_owned() } else { format!("{}: {}", first.name(), claim.to_lowercase()) };
     name_tab(first.name());
-    let link =
-        lead.as_ref().map(|lead| first.headline_link(lead)).map(|(href, text)| view! { <a href=href>{text}</a> });
-    Some(view! { <div class="headline"><h1>{title}</h1><p class="lede">{lead.map(|lead| lead.evidence)} " " {link}</p></div> }.into_any())
+    let link = lead.map(|lead| first.headline_link(lead)).map(|(href, text)| view! { <a href=href>{text}</a> });
+    Some(view! { <div class="headline"><h1>{title}</h1><p class="lede">{lead.map(|lead| lead.evidence.clone())} " " {link}</p></div> }.into_any())
 }
 
 /// The runs in a report, and a way to add or remove one of their kind.

@@ -26,6 +26,7 @@ pub struct Board {
 pub struct Scored {
     pub sheet: Sheet,
     pub scope: Scope,
+    pub headlines: Vec<Headline>,
     /// The wording baseline on the same pairs.
     pub wording: Option<Box<Scored>>,
     /// Set when this is itself such a baseline.

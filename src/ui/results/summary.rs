@@ -13,7 +13,7 @@ use crate::protocol::paired::Condition;
 use crate::run::baselines::Fitted;
 use crate::score::classes::Average;
 use crate::score::paired::diagnosis::{Diagnoser, Diagnosis};
-use crate::score::paired::headline::{Headline, headlines};
+use crate::score::paired::headline::Headline;
 use crate::score::paired::{Group, Rule};
 use crate::score::{Outcome, Tally};
 use crate::text::grouped;
@@ -84,7 +84,7 @@ fn findings(board: &Board) -> AnyView {
             <div>
                 <div class="row"><b>{board.label(scored)}</b>{run_badges(&scored.sheet.run)}</div>
                 {scored.fitted.map(|fitted| view! { <p class="soft small">{format!("It never sees an image, and is {}.", fitted.description())}</p> })}
-                <ul>{headlines(&scored.sheet).iter().map(line).collect_view()}</ul>
+                <ul>{scored.headlines.iter().map(line).collect_view()}</ul>
             </div>
         }
     };

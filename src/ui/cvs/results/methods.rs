@@ -11,10 +11,10 @@ use crate::protocol::cvs::Method;
 use crate::score::cvs::filter::Show;
 use crate::score::cvs::{Board, Entrant, Precision, Target};
 use crate::score::interval::FEW_CLUSTERS;
-use crate::score::percent;
+use crate::score::{Estimate, percent};
 use crate::text::{counted, grouped};
 use crate::ui::app::Shared;
-use crate::ui::widgets::{Segments, Table, Unit, afresh, bar_chart, estimate_cell, later};
+use crate::ui::widgets::{Segments, Table, Unit, afresh, bar_chart, computed, estimate_cell};
 
 /// By entrant, then by target in the board's order.
 pub type Figures = Shared<Vec<Vec<Option<Precision>>>>;
@@ -122,8 +122,7 @@ fn table(lens: Lens, figures: &Figures, title: &'static str, is_listed: fn(Metho
         view! { <tr>{entrant_cell(&board, entrant)}{cells.collect_view()}<td>{entrant.repeats.len()}</td></tr> }
     };
     let chance = board.targets().map(|target| {
-        let level =
-            board.chance().value(target).map(|value| crate::score::Estimate::bare(value, board.common().count()));
+        let level = board.chance().value(target).map(|value| Estimate::bare(value, board.common().count()));
         estimate_cell(
             level,
             Unit::Percent,
@@ -144,13 +143,22 @@ fn table(lens: Lens, figures: &Figures, title: &'static str, is_listed: fn(Metho
     .into_any()
 }
 
+/// One entrant's average precision minus another's.
+async fn lead_by_target((board, own, other): (Shared<Board>, usize, usize)) -> Vec<(Target, Option<Estimate>)> {
+    let [own, other] = [own, other].map(|at| board.scores(&board.entrants[at]));
+    let (pause, mut estimates) = (pacer(), Vec::new());
+    for target in board.targets() {
+        pause().await;
+        estimates.push((target, own.difference(&other, target)));
+    }
+    estimates
+}
+
 fn differences(lens: Lens) -> AnyView {
     let (board, chosen) = (lens.board(), lens.chosen.get());
-    let row = move |other: usize| {
+    let row = move |other: usize, estimates: Vec<(Target, Option<Estimate>)>| {
         let board = lens.board();
-        let (own, other) = (board.scores(&board.entrants[chosen]), &board.entrants[other]);
-        let scores = board.scores(other);
-        let estimates: Vec<_> = board.targets().map(|target| (target, own.difference(&scores, target))).collect();
+        let other = &board.entrants[other];
         let verdict = match estimates.last().and_then(|(_, mean)| *mean).map(|mean| mean.trusted()) {
             Some(Some(range)) if range.low > 0.0 => "Ahead",
             Some(Some(range)) if range.high < 0.0 => "Behind",
@@ -166,8 +174,12 @@ fn differences(lens: Lens) -> AnyView {
     // Rows differ from the chosen one in method or in model, never in both.
     let (method, run) = (board.entrants[chosen].method, &board.entrants[chosen].judgements.run.id);
     let is_rival = |(_, other): &(usize, &Entrant)| (other.method == method) != (other.judgements.run.id == *run);
-    let rows =
-        board.entrants.iter().enumerate().filter(is_rival).map(|(other, _)| later(move || row(other))).collect_view();
+    let row_in_turns = |other: usize| {
+        let board = board.clone();
+        let estimates = computed(move || (board.clone(), chosen, other), lead_by_target);
+        afresh(move || estimates.get(), move |estimates| estimates.map(|estimates| row(other, estimates)))
+    };
+    let rows = board.entrants.iter().enumerate().filter(is_rival).map(|(other, _)| row_in_turns(other)).collect_view();
     let head = criteria_head(&board, "Minus", &["Mean", "On the mean"]);
     view! {
         <section class="stack tight">
