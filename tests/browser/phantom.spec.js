@@ -15,6 +15,7 @@ test("one click leads to the phantom's results, and pairs are made, reviewed and
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(/^Wording baseline: rewording the question costs [\d.]+ points$/, { timeout: 240_000 });
   await expect(page.getByText("These scenes are drawings.")).toBeVisible();
   const pixel = page.getByRole("table", { name: "Scores", exact: true }).getByRole("row", { name: /^Pixel baseline/ }).getByRole("link");
+  await expect(pixel.nth(3)).toBeVisible();
   const [, original, lessBiased, textOnly] = (await pixel.allTextContents()).map(Number);
   expect(Math.abs(original - lessBiased)).toBeLessThan(2);
   expect(original - textOnly).toBeGreaterThan(20);
