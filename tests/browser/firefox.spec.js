@@ -36,6 +36,8 @@ test("in Firefox, files lead through a run and its report to the frame behind a 
     await page.locator("a::-p-text(Ask a model)").click();
     await page.locator("input[inputmode=url]").fill(server.address);
     await page.locator("input[list]").fill("scripted");
+    // The estimate moves the button down as it arrives.
+    await shows("A rough guess.");
     await page.locator("button::-p-text(Start the run)").click();
     await shows("Finished");
     const pictured = server.calls.filter((call) => call.images.length > 0);
