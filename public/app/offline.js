@@ -2,6 +2,8 @@
 
 /** How long a start waits for a new release, before it goes on with the one it has. */
 const PATIENCE_MS = 2000;
+/** The browser asks for the icon and the manifest just after the load. */
+const SETTLING_MS = 500;
 
 /**
  * Reloads into a release that has been downloaded, if there is one and no other tab is open.
@@ -13,6 +15,7 @@ export async function takeUpdate() {
   if (!waiting || !navigator.serviceWorker.controller) return false;
   // The browser hands over only once the old worker has nothing left to fetch.
   if (document.readyState !== "complete") await new Promise((resolve) => addEventListener("load", resolve));
+  await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
   const hasTakenOver = await new Promise((resolve) => {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = ({ data: isAlone }) => isAlone || resolve(false);

@@ -110,6 +110,8 @@ test.describe("with the service worker", () => {
       await talk.reload().catch(() => {});
       await expect(home(talk)).toBeVisible();
       await offlineReady(talk);
+      // A late handover happens about now, and Chromium can drop a navigation that meets it.
+      await talk.waitForTimeout(1000);
     }
     await expect(talk.locator("html")).toHaveAttribute("data-release", "next");
     await expect.poll(stored, "the older release is dropped").toEqual([true]);
