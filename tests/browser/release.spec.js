@@ -105,15 +105,9 @@ test.describe("with the service worker", () => {
     expect(await stored()).toEqual([false, true]);
 
     site.close();
-    // On a busy machine the handover can outlast a start's patience. That start must still work, and the next is new.
-    for (let start = 0; start < 3 && !(await talk.locator("html").getAttribute("data-release")); start++) {
-      await talk.reload().catch(() => {});
-      await expect(home(talk)).toBeVisible();
-      await offlineReady(talk);
-      // A late handover happens about now, and Chromium can drop a navigation that meets it.
-      await talk.waitForTimeout(1000);
-    }
+    await talk.reload().catch(() => {});
     await expect(talk.locator("html")).toHaveAttribute("data-release", "next");
+    await expect(home(talk)).toBeVisible();
     await expect.poll(stored, "the older release is dropped").toEqual([true]);
   });
 });
