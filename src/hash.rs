@@ -30,7 +30,12 @@ impl Sha256Hex {
     fn written(digest: [u8; 32]) -> Self {
         let mut digits = [0; 64];
         hex::encode_to_slice(digest, &mut digits).expect("two digits for each byte");
-        Self(String::from_utf8_lossy(&digits).into_owned())
+        Self(String::from_utf8(digits.into()).expect("digits are text"))
+    }
+
+    /// True for a text that has the form of a digest, in either case.
+    pub(crate) fn is_one(text: &str) -> bool {
+        text.len() == 64 && text.bytes().fold(true, |all, byte| all & byte.is_ascii_hexdigit())
     }
 
     pub fn as_str(&self) -> &str {
@@ -52,7 +57,7 @@ impl TryFrom<String> for Sha256Hex {
     type Error = String;
 
     fn try_from(mut text: String) -> Result<Self, String> {
-        if text.len() == 64 && text.bytes().fold(true, |all, byte| all & byte.is_ascii_hexdigit()) {
+        if Self::is_one(&text) {
             text.make_ascii_lowercase();
             Ok(Self(text))
         } else {

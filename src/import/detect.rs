@@ -121,7 +121,9 @@ fn read_json(path: &str, text: &str, intake: &mut Intake) -> Result<Found, Probl
     struct Labelled {
         format: String,
     }
-    match serde_json::from_str::<Labelled>(text) {
+    // Most files have no such field, and need not be parsed for it.
+    let may_be_own = memchr::memmem::find(text.as_bytes(), b"\"format\"").is_some();
+    match serde_json::from_str::<Labelled>(if may_be_own { text } else { "" }) {
         Ok(file) if file.format == format::BUNDLE.name => return Ok(Found::Bundle(own::read_bundle(text)?.into())),
         Ok(file) if file.format == format::RUN.name => return Ok(Found::Run(own::read_run(text)?.into())),
         Ok(file) if file.format == NOTES.name => return Notes::read(text).map(Found::Notes).map_err(Problem::new),

@@ -44,13 +44,18 @@ pub const VIDEO_EXTENSIONS: [&str; 11] =
 
 /// The last part of a path.
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(path, |at| &path[at + 1..])
+}
+
+/// A file's name before and after its last point. Names are taken apart by the byte, as there may be 500,000.
+fn name_parts(path: &str) -> (&str, &str) {
+    let name = file_name(path);
+    name.bytes().rposition(|byte| byte == b'.').map_or((name, ""), |at| (&name[..at], &name[at + 1..]))
 }
 
 /// The file name without its extension.
 pub fn stem(path: &str) -> &str {
-    let name = file_name(path);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    name_parts(path).0
 }
 
 /// The path without its file name.
@@ -59,7 +64,7 @@ pub fn folder(path: &str) -> &str {
 }
 
 pub fn extension(path: &str) -> String {
-    file_name(path).rsplit_once('.').map(|(_, extension)| extension.to_lowercase()).unwrap_or_default()
+    name_parts(path).1.to_lowercase()
 }
 
 /// Files that operating systems and version control leave beside the user's own.
@@ -67,12 +72,16 @@ pub fn is_litter(path: &str) -> bool {
     let name = file_name(path);
     name.starts_with('.')
         || name.eq_ignore_ascii_case("thumbs.db")
-        || path.split('/').any(|part| part == "__MACOSX" || part == ".git")
+        || path.as_bytes().split(|&byte| byte == b'/').any(|part| matches!(part, b"__MACOSX" | b".git"))
 }
 
 /// A path with forward slashes and no part that leads upwards or to a root.
 /// Its accents are composed: macOS writes them apart in file names, and other systems do not.
 pub fn tidy(path: &str) -> String {
+    let mut parts = path.as_bytes().split(|&byte| byte == b'/');
+    if path.is_ascii() && !path.contains('\\') && parts.all(|part| !matches!(part, b"" | b"." | b"..")) {
+        return path.to_owned();
+    }
     let parts: Vec<&str> = path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
     let path = parts.join("/");
     if path.is_ascii() { path } else { path.nfc().collect() }
@@ -95,7 +104,7 @@ impl Files {
             if is_litter(&file.path) {
                 continue;
             }
-            if extension(&file.path) != "zip" {
+            if !name_parts(&file.path).1.eq_ignore_ascii_case("zip") {
                 files.list.push(file);
                 continue;
             }
@@ -134,7 +143,7 @@ impl Files {
             let member = contents.entry(entry).map_err(archive::unreadable)?;
             if member.is_file() {
                 // The path only labels the entry. Nothing is ever written to it.
-                let path = format!("{}/{}", file.path, tidy(&member.name().map_err(archive::unreadable)?));
+                let path = [&*file.path, &tidy(&member.name().map_err(archive::unreadable)?)].join("/");
                 let (size, packed) = (member.size(), member.compressed_size().min(file.packed));
                 let place = Place::Archive { archive: self.archives.len(), entry };
                 entries.push(File { path, size, packed, nesting: file.nesting + 1, place });

@@ -22,7 +22,7 @@ const FIRST_IMAGES: usize = 24;
 
 /// A bundle's own images are named by their hash.
 fn is_own(file: &File) -> bool {
-    Sha256Hex::try_from(stem(&file.path).to_owned()).is_ok()
+    Sha256Hex::is_one(stem(&file.path))
 }
 
 /// The images to store now, and the paths of those to store later.

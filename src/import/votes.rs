@@ -5,7 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::labels::Labels;
-use super::table::{Row, Table};
+use super::table::{Row, Table, trimmed};
 use super::{Problem, endoscapes};
 use crate::bundle::Votes;
 use crate::protocol::cvs::criterion_key;
@@ -96,18 +96,18 @@ impl Columns {
 
 /// Yes, no or a number. `None` for a cell that is empty or says so.
 pub fn share(row: &Row, column: &str) -> Result<Option<f64>, Problem> {
-    match row.text(&[column]).map(|text| text.to_lowercase()).as_deref() {
+    row.number(&[column]).or_else(|problem| match row.text(&[column]).map(|text| text.to_lowercase()).as_deref() {
         Some("yes" | "true") => Ok(Some(1.0)),
         Some("no" | "false") => Ok(Some(0.0)),
         Some("na" | "nan" | "n/a") => Ok(None),
-        _ => row.number(&[column]),
-    }
+        _ => Err(problem),
+    })
 }
 
 /// Rows between keyframes hold copied values that nobody voted on.
 pub fn voted_rows(table: &Table) -> impl Iterator<Item = &Row> {
-    let is_copied = |flag: String| flag.eq_ignore_ascii_case("false") || flag == "0";
-    table.rows.iter().filter(move |row| !row.text(&["is_ds_keyframe"]).is_some_and(is_copied))
+    let is_copied = |flag: &str| flag.eq_ignore_ascii_case("false") || flag == "0";
+    table.rows.iter().filter(move |row| !row.raw(&["is_ds_keyframe"]).is_some_and(|flag| is_copied(trimmed(&flag))))
 }
 
 /// A whole number, which a spreadsheet may have written as `125.0`.

@@ -58,20 +58,24 @@ fn check_quotes(text: &str, delimiter: u8) -> Result<(), Problem> {
 
 /// The records that hold anything, each with its line.
 fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Line> {
-    let reader =
+    let mut reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     // Valid UTF-8 read flexibly from memory gives no error.
-    let filled =
-        reader.into_records().map_while(Result::ok).filter(|record| record.iter().any(|cell| !cell.trim().is_empty()));
-    filled.map(|record| {
+    let mut record = csv::StringRecord::new();
+    std::iter::from_fn(move || {
+        while reader.read_record(&mut record).ok().filter(|&has_more| has_more)? && is_blank(&record) {}
         let (line, byte) = record.position().map_or((0, 0), |at| (at.line() as usize, at.byte() as usize));
         // A position is that of the line breaks before the record.
         let breaks =
             text.as_bytes().get(byte..).unwrap_or_default().iter().take_while(|byte| matches!(byte, b'\r' | b'\n'));
         // One cell past the limit is enough to refuse the row.
         let cells = record.iter().take(super::MAX_COLUMNS + 1).map(str::to_owned).collect();
-        (line + breaks.filter(|&&byte| byte == b'\n').count(), cells)
+        Some((line + breaks.filter(|&&byte| byte == b'\n').count(), cells))
     })
+}
+
+fn is_blank(record: &csv::StringRecord) -> bool {
+    record.iter().all(|cell| cell.trim().is_empty())
 }
 
 /// The delimiter, and how many records precede the header. Commas in the cells of a TSV must not outvote its tabs,

@@ -1,5 +1,6 @@
 //! From lines of cells to a table: finding the header, and naming the cells below it.
 
+use super::cells::Header;
 use super::{Row, Table, check_size, column_name};
 use crate::import::Problem;
 
@@ -57,15 +58,13 @@ pub fn table(mut lines: impl Iterator<Item = Line>, is_text: bool) -> Result<Tab
     // Files joined end to end repeat their header, perhaps after another byte order mark.
     let is_header = |cells: &[String]| cells.iter().map(|cell| cell.trim_start_matches('\u{feff}')).eq(&header);
 
-    let mut rows = Vec::new();
-    for (number, mut cells) in lines.filter(|(_, cells)| !is_header(cells)) {
+    let (naming, mut rows) = (Header::new(&names), Vec::new());
+    for (number, cells) in lines.filter(|(_, cells)| !is_header(cells)) {
         if is_text && (cells.len() < named || filled(cells.get(names.len()..).unwrap_or_default()) > 0) {
             return Err(Problem::at(number, format!("it has {} cells where the header has {named}", cells.len())));
         }
         check_size(rows.len() + 1, named)?;
-        cells.resize(named, String::new());
-        let cells = names.iter().zip(cells).filter(|(name, _)| !name.is_empty());
-        rows.push(Row { number, cells: cells.map(|(name, cell)| (name.clone(), cell.into())).collect() });
+        rows.push(Row { number, cells: naming.cells(cells) });
     }
     let columns = names.into_iter().filter(|name| !name.is_empty()).collect();
     Ok(Table { columns, rows, ..Table::default() })

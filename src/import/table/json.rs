@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::{Map, Value};
 
-use super::{Row, Table, check_size, is_column_name};
+use super::{Cells, Row, Table, check_size, is_column_name};
 use crate::import::Problem;
 use crate::text::{grouped, string_end};
 
@@ -21,12 +21,18 @@ impl Table {
             Ok(single) => single.into(),
             Err(several) => several,
         };
-        let row = |(number, value): (usize, Value)| match value {
-            Value::Object(cells) if cells.keys().all(|name| is_column_name(name)) => Ok(Row { number, cells }),
-            Value::Object(cells) => Row::new(number, cells),
-            _ => Err(Problem::at(number, "a row must be a JSON object")),
-        };
-        Self::of_rows(values.into_iter().map(row).collect::<Result<_, _>>()?)
+        let (mut rows, none) = (Vec::<Row>::with_capacity(values.len()), Cells::default());
+        for (number, value) in values {
+            let last = rows.last().map_or(&none, |row| &row.cells);
+            rows.push(match value {
+                Value::Object(cells) if cells.keys().all(|name| is_column_name(name)) => {
+                    Row { number, cells: Cells::beside(last, cells) }
+                }
+                Value::Object(cells) => Row::new(number, cells)?,
+                _ => return Err(Problem::at(number, "a row must be a JSON object")),
+            });
+        }
+        Self::of_rows(rows)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one shape for rows, whether they come as CSV, TSV, JSON, JSON Lines, a workbook or Parquet.
 
+mod cells;
 mod delimited;
 mod encoding;
 mod grid;
@@ -18,6 +19,7 @@ use super::Problem;
 use crate::bundle::ImageRef;
 use crate::format::{self, Format};
 use crate::text::grouped;
+use cells::Cells;
 pub use delimited::MAX_ROW_BYTES;
 pub use encoding::decode;
 pub use json::json_values;
@@ -35,7 +37,7 @@ pub const MAX_CELLS: usize = 10_000_000;
 pub struct Row {
     pub number: usize,
     /// By column name in lower case, with `_` between words.
-    pub cells: Map<String, Value>,
+    pub cells: Cells,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -94,7 +96,14 @@ pub fn composed(text: &str) -> String {
 
 /// Composed, and without the spaces and invisible marks that pasting leaves around a text.
 pub fn tidy(text: &str) -> String {
-    composed(text.trim_matches(|letter: char| letter.is_whitespace() || ['\u{200b}', '\u{feff}'].contains(&letter)))
+    composed(trimmed(text))
+}
+
+pub fn trimmed(text: &str) -> &str {
+    match text.as_bytes() {
+        [first, .., last] | [first @ last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
+        _ => text.trim_matches(|letter: char| letter.is_whitespace() || ['\u{200b}', '\u{feff}'].contains(&letter)),
+    }
 }
 
 /// Refuses a table that has grown past the limits, while it is still being read.
@@ -123,12 +132,12 @@ impl Row {
                 _ => _ = cells.insert(name, value),
             }
         }
-        Ok(Self { number, cells })
+        Ok(Self { number, cells: cells.into() })
     }
 
     /// The cell of the first of these columns that the row has. JSON's `null` counts as absent.
     pub fn value(&self, columns: &[&str]) -> Option<&Value> {
-        columns.iter().find_map(|column| self.cells.get(*column).filter(|value| !value.is_null()))
+        columns.iter().find_map(|column| self.cells.get(column).filter(|value| !value.is_null()))
     }
 
     /// A cell as it was written. `None` and `NA` are text like any other.
@@ -156,14 +165,15 @@ impl Row {
     /// `1,200` is 1.2, so this is only for columns whose values stay below a thousand.
     pub fn number(&self, columns: &[&str]) -> Result<Option<f64>, Problem> {
         let Some(text) = self.text(columns) else { return Ok(None) };
-        let number = text.replace(',', ".").parse::<f64>().ok().filter(|number| number.is_finite());
+        let number =
+            text.parse::<f64>().or_else(|_| text.replace(',', ".").parse()).ok().filter(|number| number.is_finite());
         number.map(Some).ok_or_else(|| {
             self.problem(format!("“{}” holds “{}”, which is not a number", columns[0], crate::text::clipped(&text, 40)))
         })
     }
 
     pub fn columns(&self) -> impl Iterator<Item = &str> {
-        self.cells.keys().map(String::as_str)
+        self.cells.names().iter().map(String::as_str)
     }
 
     pub fn problem(&self, cause: impl std::fmt::Display) -> Problem {
@@ -175,8 +185,9 @@ impl Table {
     /// The columns are those that any row has.
     pub fn of_rows(rows: Vec<Row>) -> Result<Self, Problem> {
         let mut seen = HashSet::default();
+        let unlike = rows.chunk_by(|row, next| row.cells.has_names_of(&next.cells)).map(|alike| &alike[0]);
         let columns: Vec<String> =
-            rows.iter().flat_map(Row::columns).filter(|name| seen.insert(*name)).map(str::to_owned).collect();
+            unlike.flat_map(Row::columns).filter(|name| seen.insert(*name)).map(str::to_owned).collect();
         check_size(rows.len(), columns.len())?;
         Ok(Self { columns, rows, ..Self::default() })
     }

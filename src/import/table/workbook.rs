@@ -139,14 +139,16 @@ pub fn read(bytes: &[u8]) -> Result<Option<Table>, Problem> {
     table.columns.extend(is_several.then(|| SHEET_COLUMN.to_owned()));
     for (name, sheet) in used {
         table.rows.extend(sheet.rows.into_iter().map(|mut row| {
-            row.cells.extend(is_several.then(|| (SHEET_COLUMN.to_owned(), name.as_str().into())));
+            if is_several {
+                row.cells.insert(SHEET_COLUMN.to_owned(), name.as_str().into());
+            }
             row
         }));
     }
     table
         .notes
         .extend(unused.iter().map(|(name, _)| format!("the sheet “{name}” has other columns, and was not read")));
-    let cells = table.rows.iter().flat_map(|row| row.cells.values().filter_map(|cell| cell.as_str()));
+    let cells = table.rows.iter().flat_map(|row| row.cells.values().iter().filter_map(|cell| cell.as_str()));
     if let full @ 1.. = cells.filter(|cell| cell.len() >= FULL_CELL && cell.chars().count() == FULL_CELL).count() {
         table
             .notes

@@ -38,6 +38,11 @@ fn encoded(text: &str) -> Option<&str> {
     }
 }
 
+/// A quick test that most cells pass, and no image does.
+fn is_plainly_text(text: &str) -> bool {
+    text.len() <= MAX_REFERENCE && !text.as_bytes().contains(&b';')
+}
+
 impl<'a, 'b> Gallery<'a, 'b> {
     pub fn new(intake: &'a mut Intake<'b>) -> Self {
         Self { intake, seen: HashMap::new(), bytes: 0 }
@@ -96,6 +101,9 @@ impl<'a, 'b> Gallery<'a, 'b> {
 pub fn extract(table: &mut Table, gallery: Gallery) -> Result<(), Problem> {
     let (mut gallery, mut has_images) = (gallery, false);
     for row in &mut table.rows {
+        if row.cells.values().iter().all(|cell| cell.as_str().is_some_and(is_plainly_text)) {
+            continue;
+        }
         let path = row.text(&["image_path"]).filter(|path| !path.starts_with('['));
         for cell in row.cells.values_mut() {
             has_images |= gallery.take(cell, path.as_deref())?;
