@@ -1,5 +1,6 @@
 //! The inspector's logic: one index over the answers of any runs, its filters and slices, and tags and notes.
 
+mod counting;
 mod exchange;
 mod facet;
 mod id;

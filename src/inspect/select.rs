@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::counting::Counter;
 use super::terms::{Term, Terms};
 use super::{ANY_ERROR, Facet, Index, JOINT, Marks, NOTED, Notes, Query, View};
 use crate::bundle::{CueKind, task};
@@ -62,33 +63,6 @@ pub struct Listing {
     pub counts: BTreeMap<Facet, Vec<Count>>,
 }
 
-/// Counts the distinct items among some answers, without clearing anything between counts.
-pub(super) struct Counter<'a> {
-    owners: &'a [u32],
-    seen_in: Vec<u32>,
-    round: u32,
-}
-
-impl<'a> Counter<'a> {
-    pub fn new(index: &'a Index) -> Self {
-        Self { owners: &index.owners, seen_in: vec![0; index.items.len()], round: 0 }
-    }
-
-    /// The items of those answers that fail none of the filters in `bits`. Most of a filter's time is spent here.
-    pub fn passing(&mut self, answers: &[u32], fails: &[u32], bits: u32) -> usize {
-        self.round += 1;
-        let (owners, seen_in, round, mut count) = (self.owners, &mut self.seen_in[..], self.round, 0);
-        for &at in answers {
-            if fails[at as usize] & bits == 0 {
-                let seen = &mut seen_in[owners[at as usize] as usize];
-                count += usize::from(*seen != round);
-                *seen = round;
-            }
-        }
-        count
-    }
-}
-
 pub(super) fn pattern_title(pattern: Option<Pattern>, first: &str, second: &str) -> String {
     match pattern {
         Some(Pattern::Both) => format!("Right in {first} and {second}"),
@@ -106,11 +80,12 @@ fn split_versus(value: &str) -> (&str, Option<Pattern>) {
 impl Index {
     pub fn select(&self, query: &Query, notes: &Notes, order: Order) -> Listing {
         let tags = self.tags(notes);
-        let (fails, mut counter) = (self.fails(query, &tags), Counter::new(self));
+        let fails = self.fails(query, &tags);
+        let mut counter = Counter::new(self, &fails);
         let mut count = |facet: Facet| {
             let terms = if facet == Facet::Tag { &tags } else { self.terms(facet) };
             let mut counts: Vec<(&Term, usize)> =
-                (terms.all.iter()).map(|term| (term, counter.passing(&term.answers, &fails, !facet.bit()))).collect();
+                (terms.all.iter()).map(|term| (term, counter.with(facet, term))).collect();
             if counts.len() > MOST_VALUES {
                 counts.select_nth_unstable_by_key(MOST_VALUES, |&(term, items)| {
                     (query.get(facet) != Some(&term.value), Reverse(items), term.answers.first())
@@ -259,10 +234,10 @@ impl Index {
             *wrong += u32::from(answer.credit == Some(false));
             *best = answer.score.map_or(0, |score| score.max(0.0).to_bits() + 1).max(*best);
         }
-        let mut keyed = Vec::new();
+        let mut keyed = Vec::with_capacity(self.items.len());
         for (at, item) in self.items.iter().enumerate() {
             let Some((wrong, best)) = listed[at] else { continue };
-            let unseen = item.picture.as_ref().map_or(2, |picture| u32::from(picture.image.blank));
+            let unseen = u32::from(self.unseen[at]);
             let (first, second) = match order {
                 Order::Pictured => (unseen, !best),
                 Order::MostWrong => (!wrong, unseen),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::select::Counter;
+use super::counting::Counter;
 use super::{Facet, Index, Notes, Query};
 use crate::score::interval::wilson;
 
@@ -74,13 +74,13 @@ impl Index {
             .fails(&kept.fold(Query::default(), |query, (facet, value)| query.with(facet, value)), &self.tags(notes));
         let counts: Vec<bool> =
             self.answers.iter().zip(&fails).map(|(answer, &fails)| fails == 0 && answer.credit.is_some()).collect();
-        let mut counter = Counter::new(self);
+        let mut counter = Counter::new(self, &fails);
         let mut tally = |answers: &[u32]| {
             let each = || answers.iter().map(|&at| &self.answers[at as usize]);
             let errors = Errors {
                 wrong: each().filter(|answer| answer.credit == Some(false)).count(),
                 scored: answers.len(),
-                items: counter.passing(answers, &fails, u32::MAX),
+                items: counter.passing(answers),
             };
             let mixed = answers.iter().map(|&at| (u64::from(at) + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
             (errors, mixed.fold(0, |sum: u64, one| sum.wrapping_add(one.rotate_left(29).wrapping_mul(one))))

@@ -9,6 +9,8 @@ pub struct Term {
     pub value: Arc<str>,
     pub title: Arc<str>,
     pub answers: Vec<u32>,
+    /// The same as bits, for a value that many answers have.
+    pub packed: Option<Vec<u64>>,
 }
 
 #[derive(Debug, Default)]
@@ -26,7 +28,7 @@ impl Terms {
         let at = self.places.get(value).copied().unwrap_or_else(|| {
             let value: Arc<str> = value.into();
             self.places.insert(value.clone(), self.all.len());
-            self.all.push(Term { value, title: title().into(), answers: Vec::new() });
+            self.all.push(Term { value, title: title().into(), answers: Vec::new(), packed: None });
             self.all.len() - 1
         });
         self.all[at].answers.extend(answers);

@@ -91,8 +91,21 @@ impl App {
 
     /// Goes to a route, as a link does.
     pub fn go(self, route: Route) {
-        let _ = window().location().set_hash(&route.href());
+        // Setting the hash would also have the browser look for an element to scroll to, at a cost.
+        if route != Route::current() {
+            let _ = window()
+                .history()
+                .map(|history| history.push_state_with_url(&wasm_bindgen::JsValue::NULL, "", Some(&route.href())));
+        }
         self.follow_url();
+    }
+
+    /// Follows a clicked link at once, unless it is to open elsewhere. The browser would first paint the click.
+    pub fn follow(self, click: &web_sys::MouseEvent, route: Route) {
+        if !(click.ctrl_key() || click.meta_key() || click.shift_key() || click.alt_key()) {
+            click.prevent_default();
+            self.go(route);
+        }
     }
 
     /// Changes the current route without a step in the history: for a slider, or the next item of a list.

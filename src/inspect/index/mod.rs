@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use super::counting::Layout;
 use super::terms::Terms;
 use super::{ANY_ERROR, Facet, ItemId, Marking, View};
 use crate::bundle::Bundle;
@@ -105,6 +106,9 @@ pub struct Index {
     places: HashMap<ItemId, usize>,
     /// Each answer's item again, packed for counting.
     pub(super) owners: Vec<u32>,
+    pub(super) layout: Layout,
+    /// For each item, 0 with a frame to look at, 1 with a blank one and 2 with none.
+    pub(super) unseen: Vec<u8>,
     terms: [Terms; Facet::ALL.len()],
     /// In lower case, by answer and by item.
     pub(super) replies: Vec<String>,
@@ -141,6 +145,8 @@ impl Index {
             marks: Marks::Choice(Vec::new()),
             places: HashMap::new(),
             owners: Vec::new(),
+            layout: Layout::default(),
+            unseen: Vec::new(),
             terms: Default::default(),
             replies: Vec::new(),
             questions: Vec::new(),
@@ -155,6 +161,11 @@ impl Index {
             Some(Plan::Paired(_)) | None => paired::file(&mut index, marking, &mut pause).await,
         };
         index.compare_models(&mut pause).await;
+        index.layout = Layout::new(&index.items, index.answers.len());
+        for term in index.terms.iter_mut().flat_map(|terms| &mut terms.all) {
+            term.packed = index.layout.packed(&term.answers);
+            pause(1.0).await;
+        }
         index
     }
 
@@ -220,6 +231,7 @@ impl Index {
         *self.places.entry(id).or_insert_with_key(|id| {
             let item = make(id.clone());
             self.questions.push(format!("{}\n{}", item.question, item.frame).to_lowercase());
+            self.unseen.push(item.picture.as_ref().map_or(2, |picture| picture.image.blank.into()));
             self.items.push(item);
             self.items.len() - 1
         })

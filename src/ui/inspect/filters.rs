@@ -4,11 +4,12 @@ use gloo::events::EventListener;
 use leptos::prelude::*;
 
 use super::Inspector;
-use crate::inspect::{Count, Facet, MOST_VALUES, Marks, View};
+use crate::inspect::{Count, Facet, MOST_VALUES, Marks, Query, View};
 use crate::score::cvs::{THRESHOLD, Target};
 use crate::score::paired::Rule;
 use crate::text::grouped;
 use crate::ui::address;
+use crate::ui::route::Route;
 use crate::ui::widgets::{afresh, badge, lagging, select};
 
 pub const SEARCH: &str = "inspect-search";
@@ -44,18 +45,16 @@ fn choices(inspector: Inspector, facet: Facet, counts: Memo<Vec<Count>>, has_bar
         let own = move |count: &&Count| count.value == *value.read_value();
         let items = Memo::new(move |_| counts.read().iter().find(own).map_or(0, |count| count.items));
         let is_set = Memo::new(move |_| inspector.query.read().get(facet) == Some(&**value.read_value()));
-        let to = move || address::filtered(app.route.get(), facet, (!is_set.get()).then_some(&**value.read_value()));
+        let to = move |route: Route| {
+            let value = value.get_value();
+            let is_lifted = Query::read(|name| route.get(name)).get(facet) == Some(&value);
+            address::filtered(route, facet, (!is_lifted).then_some(&value))
+        };
         let bar =
             move || format!("{:.1}% 100%", if has_bars { 100.0 * items.get() as f64 / most.get() as f64 } else { 0.0 });
-        // The browser tells of a followed link only after it has painted the click.
-        let follow = move |event: web_sys::MouseEvent| {
-            if !(event.ctrl_key() || event.meta_key() || event.shift_key() || event.alt_key()) {
-                event.prevent_default();
-                app.go(untrack(to));
-            }
-        };
+        let follow = move |event| app.follow(&event, to(app.here()));
         view! {
-            <a href=move || to().href() on:click=follow aria-current=move || is_set.get().then_some("true") class:none=move || items.get() == 0 style:background-size=bar>
+            <a href=move || to(inspector.linked.get()).href() on:click=follow aria-current=move || is_set.get().then_some("true") class:none=move || items.get() == 0 style:background-size=bar>
                 <span class="clip">{title.to_string()}</span>" "<b>{move || grouped(items.get())}</b>
             </a>
         }

@@ -166,10 +166,13 @@ impl Opener {
                 _ = link.focus();
             }
         });
-        let href = move || address::item(app.route.get(), &id.read_value()).href();
-        // Going back then finds the list where it was.
-        let mark = move |_| app.replace(app.here().with("at", id.get_value()));
-        view! { <a class=class href=href node_ref=element aria-current=move || is_current.get().then_some("true") on:click=mark>{content}</a> }.into_any()
+        let href = move || address::item(inspector.linked.get(), &id.read_value()).href();
+        let open = move |click| {
+            // Going back then finds the list where it was.
+            app.replace(app.here().with("at", id.get_value()));
+            app.follow(&click, address::item(app.here(), &id.read_value()));
+        };
+        view! { <a class=class href=href node_ref=element aria-current=move || is_current.get().then_some("true") on:click=open>{content}</a> }.into_any()
     }
 }
 

@@ -9,6 +9,7 @@ use crate::ui::address;
 use crate::ui::app::{App, Shared};
 use crate::ui::reports;
 use crate::ui::route::Route;
+use crate::ui::widgets::lagging;
 
 /// A listing with the index that its numbers refer to.
 pub struct Listed {
@@ -34,6 +35,8 @@ impl Focus {
 pub struct Inspector {
     pub app: App,
     pub index: Memo<Shared<Index>>,
+    /// The route that the list's many links are written from. They follow it once the list is painted.
+    pub linked: Memo<Route>,
     pub query: Memo<Query>,
     pub notes: Memo<Shared<Notes>>,
     pub listed: Memo<Shared<Listed>>,
@@ -82,7 +85,7 @@ impl Inspector {
             place.ok_or(last.map_or(0, |&(Ok(place) | Err(place))| place))
         });
         let picked = Memo::new(move |_| app.route.with(|route| route.list("picked")));
-        Self { app, index, query, notes, listed, focus, place, picked }
+        Self { app, index, linked: lagging(app.route.into()), query, notes, listed, focus, place, picked }
     }
 
     /// Moves to the item at this place in the list, and stays on the item screen or in the list.
