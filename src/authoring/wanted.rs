@@ -42,14 +42,18 @@ fn number_of(name: &str, frame: &Frame) -> Option<u64> {
     frame.number.or_else(|| stem.strip_prefix(stem.trim_end_matches(|it: char| it.is_ascii_digit()))?.parse().ok())
 }
 
-/// The frames with no image whose video and number are known, by video and in order.
+/// The frames with no image whose video and number are known.
+pub fn lacking(bundle: &Bundle) -> impl Iterator<Item = (&String, Wanted)> {
+    bundle.frames.iter().filter(|(_, frame)| frame.image.is_none()).filter_map(|(name, frame)| {
+        let (video, number) = frame.video.as_ref().zip(number_of(name, frame))?;
+        Some((video, Wanted { frame: name.clone(), number, size: frame.labelled_size }))
+    })
+}
+
+/// The same by video, and in order.
 pub fn wanted(bundle: &Bundle) -> BTreeMap<String, Vec<Wanted>> {
     let mut videos: BTreeMap<String, Vec<Wanted>> = BTreeMap::new();
-    for (name, frame) in bundle.frames.iter().filter(|(_, frame)| frame.image.is_none()) {
-        if let Some((video, number)) = frame.video.clone().zip(number_of(name, frame)) {
-            videos.entry(video).or_default().push(Wanted { frame: name.clone(), number, size: frame.labelled_size });
-        }
-    }
+    lacking(bundle).for_each(|(video, frame)| videos.entry(video.clone()).or_default().push(frame));
     videos.values_mut().for_each(|frames| frames.sort_by_key(|wanted| wanted.number));
     videos
 }

@@ -1,5 +1,10 @@
 //! The entry point of the page, and of its workers.
 
+/// An import makes millions of small allocations, and this is quicker at them than the standard one.
+#[cfg(target_arch = "wasm32")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 /// The allocator grows the module's memory a little at a time, and each step is slow. Untouched pages cost nothing.
 const FIRST_HEAP_BYTES: usize = 64 << 20;
 

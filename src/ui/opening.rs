@@ -13,6 +13,7 @@ use crate::browser::files::{self, Source};
 use crate::browser::importing::{self, Given, Open, OpenHere, Summary, Wake};
 use crate::browser::{breathe, worker};
 use crate::catalogue::Listing;
+use crate::import::files::extension;
 use crate::import::mapping::{Ledger, OpenedTable, State};
 use crate::import::{self, Level, Opened};
 use crate::lazy::lazy;
@@ -33,6 +34,15 @@ pub async fn stand_by() {
     }
 }
 
+/// Images and archives mostly lead to a benchmark, and other files to a report.
+fn likely_page(sources: &[Source]) -> &'static str {
+    let holds_frames = |source: &Source| match source {
+        Source::Picked { path, .. } => ["zip", "jpg", "jpeg", "png", "webp"].contains(&&*extension(path)),
+        Source::Downloaded(_) => true,
+    };
+    if sources.iter().any(holds_frames) { "benchmark" } else { "results" }
+}
+
 /// The runs on screen that ask about the same frames as a new one, so that a second model joins the first's table.
 fn shown_beside<'a>(here: &Route, opened: &'a Opened, new: &Run) -> Vec<&'a Arc<Run>> {
     let is_report = ["results", "inspect"].contains(&here.page.as_str());
@@ -46,9 +56,10 @@ fn shown_beside<'a>(here: &Route, opened: &'a Opened, new: &Run) -> Vec<&'a Arc<
 impl App {
     /// Imports files, and goes to what they held.
     pub fn open_files(self, sources: impl Future<Output = Result<Vec<Source>, String>> + 'static) {
-        pages::fetch_ahead("results");
         self.work("Opening files", async move |task| {
-            let opened = self.import(sources.await?, task).await?;
+            let sources = sources.await?;
+            pages::fetch_ahead(likely_page(&sources));
+            let opened = self.import(sources, task).await?;
             self.show_opened(opened);
             Ok(())
         });

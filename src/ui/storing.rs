@@ -12,6 +12,9 @@ use crate::browser::{Watcher, tab, worker};
 use crate::import::{Level, Report};
 use crate::text::{counted, grouped};
 
+/// The screen that shows the import gets the machine to itself for this long.
+const HEAD_START_MS: u32 = 1_500;
+
 #[derive(Clone)]
 struct Storing {
     total: usize,
@@ -57,6 +60,7 @@ impl App {
             CURRENT.with(|current| current.set(Some(storing.clone())));
             let mut report = Report::default();
             let work = async {
+                worker::sleep(HEAD_START_MS).await;
                 let mut from = 0;
                 while let Some(rest) = paths.get(from..).filter(|rest| !rest.is_empty()) {
                     let (given, files) = Given::all(&sources);

@@ -15,7 +15,7 @@ use super::widgets::{
 };
 use super::{choice, cvs};
 use crate::authoring::Draft;
-use crate::authoring::wanted::wanted;
+use crate::authoring::wanted::lacking;
 use crate::bundle::{Bundle, set};
 use crate::cue::Unaskable;
 use crate::protocol::paired::Condition;
@@ -140,7 +140,8 @@ fn to_build(app: App, bundle: &Bundle) -> Option<AnyView> {
     let is_draft = Draft::listed(&app.library.read_untracked()).any(|draft| draft.id == bundle.id);
     let (param, title) = if is_draft { ("bundle", "Edit in Build") } else { ("fill", "Cut frames from videos") };
     let href = Route::to("build").with(param, &bundle.id).href();
-    (is_draft || !wanted(bundle).is_empty()).then(|| view! { <a class="button quiet" href=href>{title}</a> }.into_any())
+    (is_draft || lacking(bundle).next().is_some())
+        .then(|| view! { <a class="button quiet" href=href>{title}</a> }.into_any())
 }
 
 fn missing(bundle: &Bundle, set: &str) -> Option<AnyView> {
