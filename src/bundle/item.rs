@@ -40,6 +40,8 @@ pub mod set {
     pub const TRAIN: &str = "train";
     pub(crate) const VAL: &str = "val";
     pub const TEST: &str = "test";
+    /// Mostly a few worked examples, as in MMMU.
+    pub(crate) const DEV: &str = "dev";
     /// Test questions asked once under each of the four cues.
     pub const FOUR_CUE: &str = "four_cue";
     /// Questions whose labels a model proposed and nobody has accepted.
@@ -58,6 +60,11 @@ pub mod set {
     /// A split under its one name, and any other set as it is.
     pub(crate) fn standard(name: &str) -> &str {
         split(name).unwrap_or(name)
+    }
+
+    /// Sorts sets by how likely each is to be the one that is scored.
+    pub(crate) fn order(name: &str) -> (bool, bool, bool) {
+        (name != TEST, name == TRAIN, name == DEV)
     }
 
     pub fn title(set: &str) -> String {

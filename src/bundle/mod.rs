@@ -56,7 +56,7 @@ impl Bundle {
             *sizes.entry(&item.set).or_default() += 1;
         }
         let mut sets: Vec<(String, usize)> = sizes.into_iter().map(|(name, size)| (name.to_owned(), size)).collect();
-        sets.sort_by_key(|(name, _)| (name != set::TEST, name == set::TRAIN));
+        sets.sort_by_key(|(name, _)| set::order(name));
         sets
     }
 

@@ -28,11 +28,11 @@ pub struct Source {
     pub layout: Layout,
 }
 
-/// Hugging Face has more names for a split's file or folder. Elsewhere `dev` and `eval` may mean anything.
+/// Hugging Face has more names for a split's file or folder. They stay apart: MMMU has both `dev` and `validation`.
 fn split_of(name: &str) -> Option<&'static str> {
     match name.to_lowercase().as_str() {
-        "dev" => Some(set::VAL),
-        "eval" | "evaluation" => Some(set::TEST),
+        "dev" => Some(set::DEV),
+        "eval" | "evaluation" => Some("eval"),
         other => set::split(other),
     }
 }

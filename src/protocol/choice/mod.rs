@@ -134,11 +134,11 @@ pub fn picture_for(bundle: &Bundle, item: &ChoiceItem) -> Result<Picture, Unaska
     cue::picture(bundle.frames.get(&item.frame).ok_or(Unaskable::NoFrame)?, &item.cue)
 }
 
-/// The sets that hold choice questions, with their sizes. `test` comes first.
+/// The sets that hold choice questions, with their sizes. `test` comes first, and `train` last.
 pub fn sets(bundle: &Bundle) -> Vec<(String, usize)> {
-    let mut sizes: BTreeMap<(bool, &str), usize> = BTreeMap::new();
+    let mut sizes: BTreeMap<(_, &str), usize> = BTreeMap::new();
     for item in &bundle.choices {
-        *sizes.entry((item.set != crate::bundle::set::TEST, &item.set)).or_default() += 1;
+        *sizes.entry((crate::bundle::set::order(&item.set), &item.set)).or_default() += 1;
     }
     sizes.into_iter().map(|((_, name), size)| (name.to_owned(), size)).collect()
 }

@@ -46,7 +46,7 @@ pub fn tab(bundle: Shared<Bundle>) -> AnyView {
             if items.is_empty() {
                 return Err("No question can be made with this table of names.".to_owned());
             }
-            let set = items.iter().map(|item| item.set.clone()).min_by_key(|set| set != crate::bundle::set::TEST);
+            let set = items.iter().map(|item| item.set.clone()).min_by_key(|set| crate::bundle::set::order(set));
             choices::replace_made(&mut bundle, items);
             app.change(|library| library.put_bundle(bundle));
             app.go(app.here().with("tab", "choices").with_option("set", set));

@@ -51,7 +51,7 @@ pub fn rubric_options(app: App) -> Memo<Vec<(String, String)>> {
 pub fn sets(bundle: &Bundle) -> Vec<String> {
     let mut names: Vec<String> =
         bundle.cvs.iter().map(|item| &item.set).collect::<BTreeSet<_>>().into_iter().cloned().collect();
-    names.sort_by_key(|name| (name != set::TEST, name == set::TRAIN));
+    names.sort_by_key(|name| set::order(name));
     names
 }
 

@@ -55,6 +55,17 @@ fn a_split_s_file_that_names_its_set_leaves_the_other_splits_alone() {
 }
 
 #[test]
+fn dev_and_eval_are_sets_of_their_own() {
+    let mut desk = Desk::new(&[]);
+    let folder = desk.folder.path().join("heads");
+    for split in ["dev", "eval", "test", "train", "validation"] {
+        write(&folder, &format!("{split}/metadata.csv"), "file_name,question,answer\na.jpg,Q?,x\n");
+    }
+    let sets = desk.open(&[folder]).library.bundles[0].pair_sets();
+    assert_eq!(sets, ["test", "eval", "val", "dev", "train"].map(|name| (name.to_owned(), 1)));
+}
+
+#[test]
 fn other_questions_on_the_same_frames_make_another_benchmark() {
     let free = |question: &str, reply: &str| format!("image,question,gt,pred\na.png,{question},x,{reply}\n");
     let choice =
