@@ -115,6 +115,16 @@ impl Library {
             && self.documents == other.documents
     }
 
+    /// The bundles that are new or changed.
+    pub fn bundles_changed_since(&self, before: &Self) -> impl Iterator<Item = &Arc<Bundle>> {
+        self.bundles.iter().filter(|bundle| !before.holds(bundle))
+    }
+
+    /// True when this very bundle is here, neither changed nor deleted.
+    pub fn holds(&self, bundle: &Arc<Bundle>) -> bool {
+        self.bundles.iter().any(|own| Arc::ptr_eq(own, bundle))
+    }
+
     /// Makes here the changes that lead from `before` to `after`, and leaves alone what changed here meanwhile.
     pub fn follow(&mut self, before: &Self, after: &Self) {
         follow(&mut self.bundles, &before.bundles, &after.bundles, |bundle| &bundle.id);

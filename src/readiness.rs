@@ -62,5 +62,6 @@ pub fn contents(bundle: &Bundle) -> String {
         (bundle.cvs.len(), "CVS frame"),
     ];
     let parts = items.into_iter().filter(|(count, _)| *count > 0).map(|(count, noun)| counted(count, noun));
-    parts.chain([frames]).collect::<Vec<_>>().join(", ")
+    let is_said = bundle.cvs.len() == bundle.frames.len() && pictured == bundle.cvs.len() && pictured > 0;
+    parts.chain((!is_said).then_some(frames)).collect::<Vec<_>>().join(", ")
 }

@@ -14,8 +14,9 @@ use super::store::Store;
 use super::worker::{Desk, Errand};
 use super::{Watcher, breathe, describe, now};
 use crate::catalogue::Download;
+use crate::format::to_json;
 use crate::hash::Sha256Hex;
-use crate::import::{self, Host, Input, Listed, Opened, Options, Ranged, Report};
+use crate::import::{self, Host, Input, Listed, Opened, Options, Pictures, Ranged, Report};
 use crate::library::Library;
 
 /// Files are stored in transactions of about this size. One each would cost more than the files themselves.
@@ -60,7 +61,7 @@ pub struct Summary {
     pub report: Report,
     pub runs: Vec<String>,
     pub bundles: Vec<String>,
-    /// The paths of the images that are left for `StoreLater`, and the indices of the sources that hold them.
+    /// The paths of the images that are left for `ReadLater`, and the indices of the sources that hold them.
     pub later: (Vec<String>, Vec<usize>),
 }
 
@@ -100,7 +101,55 @@ impl Errand for Wake {
     }
 }
 
-/// Stores images from the first for a spell. Gives how many it dealt with, and what there is to say.
+/// Stores images from the first for a spell, and gives how many it dealt with. No benchmark shows them until what it
+/// hands back is attached to `Place`. Class masks make that too long for the page to parse.
+#[derive(Serialize, Deserialize)]
+pub struct ReadLater {
+    pub sources: Vec<Given>,
+    pub paths: Vec<String>,
+}
+
+impl Errand for ReadLater {
+    type Output = usize;
+
+    async fn run(self, desk: &Desk) -> Result<usize, String> {
+        let pictures = self.pictures(desk).await?;
+        desk.hand_back(to_json(&pictures).into());
+        Ok(pictures.count)
+    }
+}
+
+impl ReadLater {
+    async fn pictures(self, desk: &Desk) -> Result<Pictures, String> {
+        let progress = Progress(Some(desk));
+        let (mut host, end) = (Batching::at(desk, &progress, self.sources), now() + SPELL_MS);
+        import::read_later(&mut host, &self.paths, || now() > end).await
+    }
+}
+
+/// Gives stored images to their frames. Returns the ids of the bundles that it wrote, and what there is to say.
+/// Whatever else is written to those bundles meanwhile is lost, so the sender must see to that.
+#[derive(Serialize, Deserialize)]
+pub struct Place;
+
+impl Errand for Place {
+    type Output = (Vec<String>, Report);
+
+    async fn run(self, desk: &Desk) -> Result<Self::Output, String> {
+        let json = desk.attachments.get(0).as_string().unwrap_or_default();
+        place(&serde_json::from_str(&json).map_err(|error| error.to_string())?, desk).await
+    }
+}
+
+async fn place(pictures: &Pictures, desk: &Desk) -> Result<(Vec<String>, Report), String> {
+    let before = desk.library().await?;
+    let (mut after, mut report) = (before.clone(), Report::default());
+    pictures.add(&mut after, &mut report);
+    desk.save(&before, &after).await?;
+    Ok((after.bundles_changed_since(&before).map(|bundle| bundle.id.clone()).collect(), report))
+}
+
+/// `ReadLater` and then `Place`, for a sender that changes nothing meanwhile. Gives how many images it dealt with.
 #[derive(Serialize, Deserialize)]
 pub struct StoreLater {
     pub sources: Vec<Given>,
@@ -111,21 +160,8 @@ impl Errand for StoreLater {
     type Output = (usize, Report);
 
     async fn run(self, desk: &Desk) -> Result<Self::Output, String> {
-        let progress = Progress(Some(desk));
-        let (mut host, end) = (Batching::at(desk, &progress, self.sources), now() + SPELL_MS);
-        let pictures = import::read_later(&mut host, &self.paths, || now() > end).await?;
-        // The user is at work in the page, so the images go into what is stored at the last moment.
-        let mut before = desk.library().await?;
-        loop {
-            let (mut after, mut report) = (before.clone(), Report::default());
-            pictures.add(&mut after, &mut report);
-            let latest = desk.library().await?;
-            if latest.bundles == before.bundles && latest.waiting == before.waiting {
-                desk.save(&before, &after).await?;
-                return Ok((pictures.count, report));
-            }
-            before = latest;
-        }
+        let pictures = ReadLater { sources: self.sources, paths: self.paths }.pictures(desk).await?;
+        Ok((pictures.count, place(&pictures, desk).await?.1))
     }
 }
 
@@ -139,7 +175,7 @@ pub fn open_here(
 ) -> LocalBoxFuture<'static, Result<Opened, String>> {
     let opening = async move {
         let host = PageHost { sources, store, watcher: &Progress(None) };
-        import::open(&mut Batching { host, batch: Vec::new() }, &before).await
+        import::open(&mut Batching { host, batch: Vec::new(), fault: None }, &before).await
     };
     opening.boxed_local()
 }
@@ -159,6 +195,8 @@ impl Watcher for Progress<'_> {
 struct Batching<'a> {
     host: PageHost<'a, Progress<'a>>,
     batch: Vec<(Sha256Hex, Vec<u8>)>,
+    /// Why a kept file could not be read. It would pass for one that is gone, so the import fails at its next flush.
+    fault: Option<String>,
 }
 
 impl<'a> Batching<'a> {
@@ -168,7 +206,7 @@ impl<'a> Batching<'a> {
             Given::Downloaded(file) => Source::Downloaded(file),
         };
         let sources = given.into_iter().zip(desk.attachments.iter()).map(source).collect();
-        Self { host: PageHost { sources, store: desk.store.clone(), watcher }, batch: Vec::new() }
+        Self { host: PageHost { sources, store: desk.store.clone(), watcher }, batch: Vec::new(), fault: None }
     }
 }
 
@@ -192,8 +230,11 @@ impl Host for Batching<'_> {
     }
 
     async fn kept(&mut self, hash: &Sha256Hex) -> Option<Vec<u8>> {
-        self.flush().await.ok()?;
-        self.host.kept(hash).await
+        let read = async {
+            self.flush().await?;
+            Ok::<_, String>(self.host.store.read_file(hash).await?)
+        };
+        read.await.map_err(|cause| self.fault = Some(cause)).ok()?
     }
 
     async fn progress(&mut self, done: usize, total: usize, path: &str) -> Result<(), String> {
@@ -216,6 +257,7 @@ impl Host for Batching<'_> {
     }
 
     async fn flush(&mut self) -> Result<(), String> {
+        self.fault.clone().map_or(Ok(()), Err)?;
         if !self.batch.is_empty() {
             self.host.store.put_files(&self.batch).await?;
             self.batch.clear();

@@ -199,9 +199,7 @@ impl Store {
         if !self.is_lasting() {
             return Ok(());
         }
-        let bundles: Vec<_> = (after.bundles.iter())
-            .filter(|bundle| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle)))
-            .collect();
+        let bundles: Vec<_> = after.bundles_changed_since(before).collect();
         let changed: Vec<&Arc<Run>> =
             after.runs.iter().filter(|run| !before.run(&run.id).is_some_and(|old| Arc::ptr_eq(old, run))).collect();
         // How much of each changed run's stored log still holds.

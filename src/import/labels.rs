@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 use crate::bundle::{Frame, Hand, Mask, Rect, Region, RegionKind, RegionSource, Votes};
 use crate::text::words;
 
@@ -35,7 +37,7 @@ pub fn read_operator(text: &str) -> Option<Hand> {
     read_hand(&text).or_else(|| HANDS.into_iter().find(|(spelling, _)| text.contains(*spelling)).map(|(_, hand)| hand))
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Labels {
     pub frame: String,
     pub size: Option<[u32; 2]>,

@@ -142,8 +142,7 @@ pub async fn open_with(host: &mut impl Host, before: &Library, options: &Options
     pictures.place(&mut library, &mut report);
     images::flag_misfits(before, &library, &mut report);
 
-    let is_changed = |bundle: &&Arc<Bundle>| !before.bundle(&bundle.id).is_some_and(|old| Arc::ptr_eq(old, bundle));
-    let bundles = library.bundles.iter().filter(is_changed).map(|bundle| bundle.id.clone()).collect();
+    let bundles = library.bundles_changed_since(before).map(|bundle| bundle.id.clone()).collect();
     report.notes.sort_by_key(|note| note.level);
     Ok(Outcome { opened: Opened { library, report, runs, bundles }, later })
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use serde::{Deserialize, Serialize};
+
 use super::files::{File, Files, stem};
 use super::images::{self, Content};
 use super::labels::Labels;
@@ -67,7 +69,7 @@ fn are_namesakes(first: &File, second: &File) -> bool {
 }
 
 /// Images that are stored, and not yet in a library.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Pictures {
     images: BTreeMap<String, ImageRef>,
     masks: Vec<Labels>,

@@ -19,6 +19,9 @@ use crate::library::Library;
 use crate::model::BaseUrl;
 use crate::run::{Entry, Run, Work};
 
+/// The queue of those that bring the page's library up to what is stored.
+pub const RELOADING: &str = "reload";
+
 /// A large value that counts as changed only when it is another allocation.
 #[derive(Debug)]
 pub struct Shared<T>(pub Arc<T>);
@@ -229,7 +232,7 @@ impl App {
     }
 
     pub async fn try_reload(self) -> Result<(), String> {
-        let _turn = tab::turn_at("reload").lock_owned().await;
+        let _turn = tab::turn_at(RELOADING).lock_owned().await;
         let before = self.library.get_untracked();
         let (mut after, _) = self.store().refresh(&before).await?;
         // A run that is calling from this tab, or that changed here meanwhile, is ahead of what was read.
@@ -238,6 +241,12 @@ impl App {
             let has_moved = |old: &&Arc<Run>| !current.run(&old.id).is_some_and(|now| Arc::ptr_eq(old, now));
             if let Some(old) = before.run(&run.id).filter(|old| has_moved(old) || self.is_calling_for(&old.id)) {
                 *run = old.clone();
+            }
+        }
+        // So is a bundle that changed here meanwhile.
+        for bundle in &mut after.bundles {
+            if let Some(old) = before.bundle(&bundle.id).filter(|old| !current.holds(old)) {
+                *bundle = old.clone();
             }
         }
         if !after.is_same_as(&before) {

@@ -2,14 +2,17 @@
 
 use futures::future::{AbortHandle, Abortable};
 use gloo::events::{EventListener, EventListenerOptions};
+use js_sys::Array;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use super::app::App;
+use super::app::{App, RELOADING};
+use super::task::WORKING;
 use crate::browser::files::Source;
-use crate::browser::importing::{Given, StoreLater};
-use crate::browser::{Watcher, tab, worker};
+use crate::browser::importing::{Given, Place, ReadLater};
+use crate::browser::{Unwatched, Watcher, tab, worker};
 use crate::import::{Level, Report};
+use crate::library::Library;
 use crate::text::{counted, grouped};
 
 /// The screen that shows the import gets the machine to itself for this long.
@@ -38,7 +41,36 @@ struct Spell<'a> {
 impl Watcher for Spell<'_> {
     async fn step(&self, done: usize, _: usize, _: &str) -> Result<(), String> {
         self.storing.done.set(self.from + done);
-        // Its frames would bring back a benchmark that the user has deleted.
+        self.check_wanted()
+    }
+}
+
+impl Spell<'_> {
+    /// Has a worker write the images into their bundles, and shows them. Other work waits for that. A quick edit cannot
+    /// wait, so where one of those bundles is edited meanwhile the edit stands, and the images are placed again.
+    async fn place(&self, pictures: Array) -> Result<Report, String> {
+        let _turns = (tab::turn_at(WORKING).lock_owned().await, tab::turn_at(RELOADING).lock_owned().await);
+        let (app, store) = (self.app, self.app.store());
+        loop {
+            self.check_wanted()?;
+            let before = app.library.get_untracked();
+            let ((written, report), _) = worker::send(&Place, pictures.clone(), &Unwatched).await?;
+            let (stored, _) = store.refresh(&before).await?;
+            let now = app.library.get_untracked();
+            if written.iter().filter_map(|id| before.bundle(id)).all(|bundle| now.holds(bundle)) {
+                let mut after = Library { waiting: stored.waiting.clone(), ..before.clone() };
+                after.bundles.retain(|bundle| !written.contains(&bundle.id));
+                after.bundles.extend(written.iter().filter_map(|id| stored.bundle(id).cloned()));
+                app.library.update(|library| library.follow(&before, &after));
+                app.announce();
+                return Ok(report);
+            }
+            store.save(&Library { bundles: before.bundles, ..now.clone() }, &now).await?;
+        }
+    }
+
+    /// Its frames would bring back a benchmark that the user has deleted.
+    fn check_wanted(&self) -> Result<(), String> {
         if self.app.library.with_untracked(|library| self.bundles.iter().any(|id| library.bundle(id).is_none())) {
             self.storing.stop.abort();
             return Err("Its benchmark was deleted.".to_owned());
@@ -65,11 +97,10 @@ impl App {
                 while let Some(rest) = paths.get(from..).filter(|rest| !rest.is_empty()) {
                     let (given, files) = Given::all(&sources);
                     let spell = Spell { app: self, bundles: &bundles, storing: &storing, from };
-                    let ((count, mut said), _) =
-                        worker::send(&StoreLater { sources: given, paths: rest.to_vec() }, files, &spell).await?;
+                    let (count, pictures) =
+                        worker::send(&ReadLater { sources: given, paths: rest.to_vec() }, files, &spell).await?;
                     from += count;
-                    report.notes.append(&mut said.notes);
-                    self.catch_up().await;
+                    report.notes.append(&mut spell.place(pictures).await?.notes);
                 }
                 Ok::<_, String>(())
             };

@@ -10,10 +10,12 @@ use leptos::task::spawn_local;
 use super::app::{App, use_app};
 use super::widgets::afresh;
 use crate::browser::files::ObjectUrl;
-use crate::browser::{Watcher, breathe, now};
+use crate::browser::{Watcher, breathe, now, tab};
 
 /// How long work may hold the thread before the page gets a turn.
 const SLICE_MS: u64 = 40;
+/// The queue of work that reads the library, takes its time and then writes what it made of it.
+pub const WORKING: &str = "working";
 
 #[derive(Clone)]
 pub struct Task {
@@ -64,7 +66,11 @@ impl App {
         self.alert.set(None);
         self.task.set(Some(task.clone()));
         spawn_local(async move {
-            let result = Abortable::new(work(&task), registration).await;
+            let in_turn = async {
+                let _turn = tab::turn_at(WORKING).lock_owned().await;
+                work(&task).await
+            };
+            let result = Abortable::new(in_turn, registration).await;
             self.task.set(None);
             if task.abort.is_aborted() {
                 // The work may have been dropped between storing a change and showing it.

@@ -30,8 +30,28 @@ test("a zip of Endoscapes' size and shape opens at once, and only its labelled f
     rmSync(zip);
   }
   await page.reload();
-  await expect(page.getByRole("main")).toContainText("700 CVS frames, 700 frames");
+  await expect(page.getByRole("main")).toContainText("700 CVS frames.");
   expect(await storedFiles(page)).toBe(700);
+});
+
+test("labels that are opened while images are being stored are kept, and so are the images", async ({ page }, info) => {
+  const [zip, storing] = [info.outputPath("endoscapes.zip"), page.getByRole("region", { name: "Storing images" })];
+  writeEndoscapesZip(zip, await frameJpeg(page), { labelled: 700, masks: 0 });
+  let added = 0;
+  try {
+    await pick(page, zip);
+    await expect(storing).toBeVisible();
+    // One import follows another, so one of them meets each batch of images.
+    while (await storing.isVisible()) {
+      const name = `votes${++added}.csv`;
+      await pick(page, file(name, `image,C1,C2,C3\n201_${1e6 + 25 * added}.jpg,1,0,1\n`));
+      await expect(page.getByLabel("Import report")).toContainText(name);
+    }
+  } finally {
+    rmSync(zip);
+  }
+  await page.reload();
+  await expect(page.getByRole("main")).toContainText(`${700 + added} CVS frames, images for 700 of ${700 + added} frames`);
 });
 
 test("awkward images are upright in their thumbnails, a refused file stores nothing, and the export opens", async ({ page }) => {

@@ -27,7 +27,8 @@ errands! {
     errands: [
         authoring::Examine, authoring::Cover, authoring::MakeQuestions, authoring::WriteTsv,
         backup::BackUp, packing::Pack,
-        importing::Wake, importing::Open, importing::StoreLater, mapping::TryMapping,
+        importing::Wake, importing::Open, importing::ReadLater, importing::Place, importing::StoreLater,
+        mapping::TryMapping,
         phantom::Make, baselines::RunAll, baselines::AnswerChecks,
         telling::Tell, telling::Compose, telling::WriteReport, telling::DrawPng,
     ],
