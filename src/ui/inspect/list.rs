@@ -1,22 +1,18 @@
 //! The listed items, as a grid of frames or a table of answers, with the filters around them.
 
-use leptos::html::A;
 use leptos::prelude::*;
 
+use super::slot::{Slot, shown_columns};
 use super::window::{Shape, Window};
 use super::{Focus, Inspector, actions, filters, focus_field, help, slices};
 use crate::cue::Unaskable;
-use crate::inspect::{Answer, Facet, Index, JOINT, Order};
+use crate::inspect::{Index, Order};
 use crate::text::counted;
 use crate::ui::address;
 use crate::ui::app::Shared;
 use crate::ui::results::run_chips;
-use crate::ui::widgets::{
-    Empty, FilePicker, Segments, Thumb, afresh, badge, name_tab, on_keys, on_steps, outcome_dot, param_options, select,
-};
+use crate::ui::widgets::{Empty, FilePicker, Segments, afresh, name_tab, on_keys, on_steps, param_options, select};
 
-/// With more answers than this, a tile counts them.
-const MOST_DOTS: usize = 5;
 const LAYOUTS: [(&str, &str); 3] = [("grid", "Grid"), ("table", "Table"), ("slices", "Where it fails")];
 
 /// These lengths are also in `inspect.css`.
@@ -112,9 +108,8 @@ fn frameless(inspector: Inspector) -> AnyView {
     afresh(move || has_none.get(), notice)
 }
 
-/// Draws the items in sight, and lets the keys move among them. `draw` gets the link that opens its item.
-fn rows(inspector: Inspector, window: Window, draw: fn(Inspector, Focus, Opener) -> AnyView) -> AnyView {
-    // Set when the keys move, so that Enter opens the item that they came to.
+/// Draws the items in sight, and lets the keys move among them.
+fn rows(inspector: Inspector, window: Window, draw: fn(Slot) -> AnyView) -> AnyView {
     let wants_focus = StoredValue::new(true);
     let step = move |by: isize| {
         wants_focus.set_value(true);
@@ -140,101 +135,17 @@ fn rows(inspector: Inspector, window: Window, draw: fn(Inspector, Focus, Opener)
             request_animation_frame(move || _ = window.places.try_get_untracked().map(|_| window.reveal(place)));
         }
     });
-    let each = move || {
+    let focus_at = move |place: usize| {
         let listed = inspector.listed.get();
-        let items = listed.listing.items.get(window.places.get()).unwrap_or_default();
-        items.iter().map(|&item| Focus { index: listed.index.clone(), item }).collect::<Vec<_>>()
+        listed.listing.items.get(place).map(|&item| Focus { index: listed.index.clone(), item })
     };
-    let key = |focus: &Focus| (std::sync::Arc::as_ptr(&focus.index.0) as usize, focus.item);
-    view! { <For each=each key=key children=move |focus| draw(inspector, focus.clone(), Opener { inspector, focus, wants_focus }) /> }.into_any()
-}
-
-struct Opener {
-    inspector: Inspector,
-    focus: Focus,
-    wants_focus: StoredValue<bool>,
-}
-
-impl Opener {
-    fn around(self, class: &'static str, content: AnyView) -> AnyView {
-        let Self { inspector, focus, wants_focus } = self;
-        let (app, id, element) = (inspector.app, StoredValue::new(focus.item().id.clone()), NodeRef::<A>::new());
-        let is_current = Memo::new(move |_| inspector.focus.read().as_ref() == Some(&focus));
-        Effect::new(move || {
-            if let Some(link) = element.get().filter(|_| is_current.get() && wants_focus.get_value()) {
-                wants_focus.set_value(false);
-                _ = link.focus();
-            }
-        });
-        let href = move || address::item(inspector.linked.get(), &id.read_value()).href();
-        let open = move |click| {
-            // Going back then finds the list where it was.
-            app.replace(app.here().with("at", id.get_value()));
-            app.follow(&click, address::item(app.here(), &id.read_value()));
-        };
-        view! { <a class=class href=href node_ref=element aria-current=move || is_current.get().then_some("true") on:click=open>{content}</a> }.into_any()
-    }
-}
-
-/// The box that selects an item, and its star and tags.
-fn marks(inspector: Inspector, focus: &Focus) -> AnyView {
-    let id = StoredValue::new(focus.item().id.clone());
-    let tags = move || {
-        let note = inspector.notes.get().get(&id.read_value()).cloned()?;
-        let tags = note.tags.iter().map(|tag| if tag == crate::inspect::STARRED { "★" } else { tag });
-        Some(
-            tags.chain((!note.text.is_empty()).then_some("✎"))
-                .map(|tag| view! { <span>{tag.to_owned()}</span> })
-                .collect_view(),
-        )
+    let slot = move |place: usize| {
+        let first = untrack(|| focus_at(place))?;
+        // A place that a shorter list lacks is about to go.
+        let focus = Memo::new(move |last| focus_at(place).unwrap_or_else(|| last.unwrap_or(&first).clone()));
+        Some(draw(Slot { inspector, focus, wants_focus }))
     };
-    view! {
-        <label class="inspect-pick">
-            <input type="checkbox" aria-label=format!("Select {}", focus.item().frame) prop:checked=move || inspector.is_picked(&id.read_value()) on:change=move |_| inspector.toggle_pick(&id.read_value()) />
-        </label>
-        <span class="inspect-tags">{tags}</span>
-    }
-    .into_any()
-}
-
-/// The columns of the run that is filtered by, or of all.
-fn shown_columns(inspector: Inspector) -> Vec<usize> {
-    let (index, query) = (inspector.index.get(), inspector.query.get());
-    let is_shown = |&column: &usize| {
-        let id = &index.sources[index.columns[column].run].run.id;
-        query.get(Facet::Run).is_none_or(|run| run == id)
-            || query.get(Facet::Versus).is_some_and(|other| other.split(JOINT).next() == Some(id))
-    };
-    (0..index.columns.len()).filter(is_shown).collect()
-}
-
-fn dot(index: &Index, answer: &Answer) -> AnyView {
-    outcome_dot(&index.column_name(answer.column), super::verdicts::counted_as(answer))
-}
-
-fn tile(inspector: Inspector, focus: Focus, opener: Opener) -> AnyView {
-    let (item, own) = (focus.item().clone(), focus.clone());
-    let dots = move || {
-        let (index, columns) = (&own.index, shown_columns(inspector));
-        let answers: Vec<&Answer> =
-            index.answers_of(own.item).map(|it| it.1).filter(|it| columns.contains(&it.column)).collect();
-        let count = |credit| answers.iter().filter(|answer| answer.credit == Some(credit)).count();
-        match (answers.len() > MOST_DOTS, count(false)) {
-            (false, _) => answers.iter().map(|answer| dot(index, answer)).collect(),
-            (true, 0) => vec![badge(format!("✓ {}", count(true)), "good")],
-            (true, wrong) => vec![badge(format!("✓ {}", count(true)), "good"), badge(format!("✕ {wrong}"), "bad")],
-        }
-    };
-    let own = focus.clone();
-    let said = move || own.index.said(&own.index.answers[super::replies::telling(inspector, &own)]);
-    let content = view! {
-        <Thumb picture=item.picture.ok() />
-        <span class="row spread nowrap"><b class="clip">{item.title}</b><span class="row tight nowrap dots">{dots}</span></span>
-        <span class="soft small clip">{item.question}</span>
-        <span class="small clip"><span class="soft">"Is "</span>{item.reference}</span>
-        <span class="small clip"><span class="soft">"Said "</span>{said}</span>
-    };
-    view! { <li>{opener.around("tile", content.into_any())}{marks(inspector, &focus)}</li> }.into_any()
+    view! { <For each=move || window.places.get() key=|place| *place children=slot /> }.into_any()
 }
 
 fn grid(inspector: Inspector, window: Window) -> AnyView {
@@ -242,32 +153,7 @@ fn grid(inspector: Inspector, window: Window) -> AnyView {
     let row_height = move || format!("{}px", window.shape.get().row_height);
     view! {
         <div class="inspect-window" node_ref=window.element style:height=move || window.height() style:padding-top=move || window.lead()>
-            <ul class="inspect-grid" style:grid-template-columns=columns style:grid-auto-rows=row_height>{rows(inspector, window, tile)}</ul>
-        </div>
-    }
-    .into_any()
-}
-
-fn row(inspector: Inspector, focus: Focus, opener: Opener) -> AnyView {
-    let (item, own) = (focus.item().clone(), focus.clone());
-    let cells = move || {
-        let cell = |column: usize| {
-            let answer = own.index.answers_of(own.item).map(|it| it.1).find(|answer| answer.column == column);
-            let said =
-                answer.map(|it| view! { {dot(&own.index, it)}<span class="two-lines">{own.index.said(it)}</span> });
-            view! { <div role="cell">{said}</div> }
-        };
-        shown_columns(inspector).into_iter().map(cell).collect_view()
-    };
-    let content = view! {
-        <Thumb picture=item.picture.ok() />
-        <span><b class="clip">{item.title}</b><span class="soft two-lines">{item.question}</span></span>
-    };
-    view! {
-        <div role="row">
-            <div role="rowheader">{marks(inspector, &focus)}{opener.around("inspect-row", content.into_any())}</div>
-            <div role="cell"><span class="two-lines">{item.reference}</span></div>
-            {cells}
+            <ul class="inspect-grid" style:grid-template-columns=columns style:grid-auto-rows=row_height>{rows(inspector, window, Slot::tile)}</ul>
         </div>
     }
     .into_any()
@@ -287,7 +173,7 @@ fn table(inspector: Inspector, window: Window) -> AnyView {
             <div role="table" aria-label="Answers">
                 <div role="row" class="inspect-heads"><div role="columnheader">"Item"</div><div role="columnheader">"Reference"</div>{heads}</div>
                 <div class="inspect-window" role="rowgroup" node_ref=window.element style:height=move || window.height() style:padding-top=move || window.lead()>
-                    {rows(inspector, window, row)}
+                    {rows(inspector, window, Slot::row)}
                 </div>
             </div>
         </div>

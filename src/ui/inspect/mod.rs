@@ -12,6 +12,7 @@ mod notes;
 mod replies;
 mod request;
 mod slices;
+mod slot;
 mod state;
 mod verdicts;
 mod window;
