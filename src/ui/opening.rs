@@ -21,7 +21,7 @@ use crate::run::Run;
 
 lazy!(opening_here in errands: OpenHere = importing::open_here);
 
-/// Readies the readers and the report for the first files. It waits until both can come from the offline copy.
+/// Readies the readers and the pages for the first files. It waits until all can come from the offline copy.
 pub async fn stand_by() {
     let workers = window().navigator().service_worker();
     // Over plain HTTP there is no service worker.
@@ -30,6 +30,7 @@ pub async fn stand_by() {
         && JsFuture::from(ready).await.is_ok()
     {
         pages::fetch_ahead("results");
+        pages::fetch_ahead("benchmark");
         worker::stand_by(&Wake).await;
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::compare::Comparison;
 use super::{Contrast, Group, Sheet};
+use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::Condition;
 use crate::score::interval::FEW_CLUSTERS;
 use crate::score::significance::{Difference, holm};
@@ -67,7 +68,13 @@ pub struct Diagnoser<'a> {
 impl<'a> Diagnoser<'a> {
     /// `wording` is the wording baseline on the same pairs.
     pub fn new(sheet: &'a Sheet, wording: Option<&'a Sheet>) -> Self {
-        Self { sheet, wording: wording.map(|wording| Comparison::new(sheet, wording)), passing: passing_gaps(sheet) }
+        at_once(Self::paced(sheet, wording, &no_pause))
+    }
+
+    pub async fn paced(sheet: &'a Sheet, wording: Option<&'a Sheet>, pause: &impl AsyncFn()) -> Self {
+        let passing = passing_gaps(sheet, pause).await;
+        pause().await;
+        Self { sheet, wording: wording.map(|wording| Comparison::new(sheet, wording)), passing }
     }
 
     /// The verdict on a group, and its reason.
@@ -144,9 +151,14 @@ impl<'a> Diagnoser<'a> {
 }
 
 /// `Sheet::tests` without the intervals, which it would resample for every group.
-fn passing_gaps(sheet: &Sheet) -> Vec<Group> {
-    let tested = |group: Group| sheet.slice(&group).mcnemar_p(Contrast::Gap).map(|p| (group, p));
-    let (groups, p_values): (Vec<Group>, Vec<f64>) =
-        sheet.groups(&Group::default()).into_iter().filter_map(tested).unzip();
+async fn passing_gaps(sheet: &Sheet, pause: &impl AsyncFn()) -> Vec<Group> {
+    let (mut groups, mut p_values) = (Vec::new(), Vec::new());
+    for group in sheet.groups(&Group::default()) {
+        pause().await;
+        if let Some(p) = sheet.slice(&group).mcnemar_p(Contrast::Gap) {
+            groups.push(group);
+            p_values.push(p);
+        }
+    }
     groups.into_iter().zip(holm(&p_values)).filter_map(|(group, p)| (p < ALPHA).then_some(group)).collect()
 }

@@ -74,6 +74,11 @@ impl<'a> Slice<'a> {
         (!both.is_empty()).then(|| mcnemar_p(only(first, second), only(second, first)))
     }
 
+    /// Whether any pair is right on the first side and wrong on the second.
+    pub fn has_flips(&self, contrast: Contrast) -> bool {
+        self.lines.iter().any(|line| contrast.sides().map(|side| line.credit(side)) == [Some(true), Some(false)])
+    }
+
     fn with_both(&self, contrast: Contrast) -> Slice<'a> {
         let has_both = |line: &&Line| contrast.sides().iter().all(|&side| line.credit(side).is_some());
         Slice { lines: self.lines.iter().copied().filter(has_both).collect() }

@@ -143,13 +143,7 @@ impl Scored {
     /// The address of the pairs behind a headline, and what to call the link.
     pub fn headline_link(&self, headline: &Headline) -> (String, &'static str) {
         match &headline.about {
-            Some((group, contrast))
-                if self
-                    .sheet
-                    .slice(group)
-                    .difference(*contrast)
-                    .is_some_and(|found| found.count(Pattern::OnlyFirst) > 0) =>
-            {
+            Some((group, contrast)) if self.sheet.slice(group).has_flips(*contrast) => {
                 (self.contrast_link(group, *contrast, Some(Pattern::OnlyFirst)), "See the answers that flip")
             }
             _ => (self.link(&Filter::default()), "See the answers"),

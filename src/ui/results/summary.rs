@@ -28,7 +28,7 @@ pub fn tab(board: &Shared<Board>) -> AnyView {
     };
     view! {
         <div class="stack loose">
-            {section(|board| view! { <div class="two-up wide-first">{bar_chart(accuracy_chart(board))}{findings(board)}</div> }.into_any())}
+            {overview(board.clone())}
             {section(|board| paper_table(board.clone()))}
             {section(|board| verdicts(board.clone()))}
             {section(|board| outcomes(board))}
@@ -48,8 +48,15 @@ fn listed(board: &Board) -> Vec<(&Scored, Group)> {
     all.iter().map(|&scored| (scored, Group::default())).chain(reworded).collect()
 }
 
-fn accuracy_chart(board: &Board) -> BarChart {
-    let conditions = board.conditions();
+fn overview(board: Shared<Board>) -> AnyView {
+    let own = board.clone();
+    let chart = computed(move || own.clone(), async |board| Shared::new(accuracy_chart(&board).await));
+    let both = move |chart: Shared<BarChart>| view! { <div class="two-up wide-first">{bar_chart((*chart).clone())}{findings(&board)}</div> };
+    afresh(move || chart.get(), move |chart| chart.map(&both))
+}
+
+async fn accuracy_chart(board: &Board) -> BarChart {
+    let (conditions, pause) = (board.conditions(), pacer());
     let row = |(scored, group): (&Scored, Group)| {
         let slice = scored.sheet.slice(&group);
         let bar = |&side: &Condition| {
@@ -62,7 +69,11 @@ fn accuracy_chart(board: &Board) -> BarChart {
         let suffix = if group.reworded { ", reworded pairs" } else { "" };
         ChartRow { label: format!("{}{suffix}", board.label(scored)), bars: conditions.iter().map(bar).collect() }
     };
-    let rows = listed(board).into_iter().map(row).collect();
+    let mut rows = Vec::new();
+    for listed in listed(board) {
+        rows.push(row(listed));
+        pause().await;
+    }
     let caption = format!("{} {INTERVAL_NOTE}", board.provenance());
     BarChart {
         title: "Accuracy by condition (%)".to_owned(),
@@ -139,7 +150,8 @@ async fn diagnosed(board: Shared<Board>) -> Shared<Verdicts> {
     let mut tasks: Verdicts = board.tasks().into_iter().map(|name| (name.to_owned(), Vec::new())).collect();
     for scored in &board.runs {
         pause().await;
-        let diagnoser = Diagnoser::new(&scored.sheet, scored.wording.as_ref().map(|wording| &wording.sheet));
+        let wording = scored.wording.as_ref().map(|wording| &wording.sheet);
+        let diagnoser = Diagnoser::paced(&scored.sheet, wording, &pause).await;
         for (name, verdicts) in &mut tasks {
             pause().await;
             let group = Group::default().with_task(name);
