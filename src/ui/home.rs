@@ -36,7 +36,10 @@ pub fn page() -> AnyView {
                     <button class="primary large" on:click=move |_| app.demonstrate()>"Try it on the phantom"</button>
                     <span class="soft small">"Synthetic scenes: no key, no download."</span>
                 </div>
-                <p class="soft small">"Have an API key or a local model? " <a href="#/new-run">"Run your own model"</a></p>
+                <div class="stack tight soft small">
+                    <p>"Have an API key or a local model? " <a href="#/new-run">"Run your own model"</a></p>
+                    <p>"Learning the anatomy? " <a href="#/practice">"Answer the questions yourself"</a></p>
+                </div>
             </div>
             <figure class="hero-frame">
                 <div class="frame">

@@ -52,7 +52,9 @@ fn of_contrast(sheet: &Sheet, contrast: Contrast) -> Option<Headline> {
     };
     let [before, after] = difference.accuracies().map(|accuracy| percent(accuracy, 1));
     let pairs = counted(estimate.n, if group.reworded { "reworded pair" } else { "pair" });
-    let evidence = format!("Accuracy goes from {before}% to {after}% on {pairs}{}.", sureness(&estimate, sheet));
+    let course =
+        if before == after { format!("stays at {after}%") } else { format!("goes from {before}% to {after}%") };
+    let evidence = format!("Accuracy {course} on {pairs}{}.", sureness(&estimate, sheet));
     Some(Headline { claim, evidence, about: Some((group, contrast)) })
 }
 

@@ -107,7 +107,8 @@ impl Quotes {
 
     pub fn view(self) -> AnyView {
         let total = Memo::new(move |_| self.total());
-        let figures = move || total.get().map(|total| figures(total, self.launcher.terms.cap.get()));
+        let figures =
+            move || total.get().map_or_else(no_figures, |total| figures(total, self.launcher.terms.cap.get()));
         let priced = Memo::new(move |_| {
             self.quotes
                 .read()
@@ -121,15 +122,22 @@ impl Quotes {
         };
         view! {
             <section class="estimate stack tight" aria-label="Estimate" aria-busy=move || self.is_stale.get().to_string()>
-                <Show when=move || total.read().is_none()>
-                    <p class="soft small">"Name a model to see what the run would cost and how long it would take."</p>
-                </Show>
                 {figures}
-                {afresh(move || priced.get(), price_lines)}
+                <div class="stack tight price-lines">{afresh(move || priced.get(), price_lines)}</div>
             </section>
         }
         .into_any()
     }
+}
+
+/// Takes the room of the figures, so that the buttons below stay where they are when those come.
+fn no_figures() -> AnyView {
+    let blank = |name| stat(name, "–".to_owned(), Some("\u{a0}".to_owned()));
+    view! {
+        <dl class="stats soft" aria-hidden="true">{["Requests", "Tokens in", "Cost", "Time"].map(blank).into_iter().collect_view()}</dl>
+        <p class="soft small basis">"Name a model to see what the run would cost and how long it would take."</p>
+    }
+    .into_any()
 }
 
 fn figures(total: Estimate, cap: String) -> AnyView {
@@ -149,7 +157,7 @@ fn figures(total: Estimate, cap: String) -> AnyView {
             {stat("Cost", total.dollars.map_or("No price".to_owned(), dollars), worst)}
             {stat("Time", duration(total.seconds), None)}
         </dl>
-        <p class="soft small">{basis}</p>
+        <p class="soft small basis">{basis}</p>
         {over}
     }
     .into_any()
