@@ -26,6 +26,9 @@ use crate::settings::limits::ServerLimits;
 
 /// A sleep that is no longer wanted still runs out, so none is long.
 const LONGEST_SLEEP_MS: u64 = 30_000;
+/// A write costs about as much as a call. With this many calls in flight, replies are gathered for a moment first.
+const MANY_CALLS: usize = 16;
+const GATHERING_MS: u32 = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -98,6 +101,8 @@ struct Driver<'a, L> {
     unwritten: Vec<Entry>,
     /// How many replies are in `unwritten`, and in the write that is under way.
     unstored: (usize, usize),
+    /// True from a reply until the next send. Each reply comes in a task of its own, which has time for one send.
+    has_turn: bool,
     /// A fault of the page's own: a picture or the store.
     fault: Option<String>,
 }
@@ -112,15 +117,21 @@ pub async fn drive(
 ) -> End {
     let (endpoint, terms) = (&connection.endpoint, ledger.terms(connection));
     let (at_once, scheduler) = (terms.limits.at_once, Scheduler::within(terms.limits, now()));
-    let (ready, unwritten) = Default::default();
-    let mut driver = Driver { ledger, endpoint, terms, scheduler, ready, unwritten, unstored: (0, 0), fault: None };
+    let (ready, unwritten, unstored, has_turn, fault) = Default::default();
+    let mut driver = Driver { ledger, endpoint, terms, scheduler, ready, unwritten, unstored, has_turn, fault };
     let (mut feed, mut network) = (Feed::new(ledger, Studio::new(store), at_once), tab::reconnections());
     let mut in_flight = FuturesUnordered::new();
     let (mut writing, mut alarm, mut alarm_at) = (pin!(Fuse::terminated()), pin!(Fuse::terminated()), u64::MAX);
+    let mut gathering = pin!(Fuse::terminated());
     let end = loop {
-        if writing.is_terminated() && !driver.unwritten.is_empty() {
+        let is_busy = in_flight.len() >= MANY_CALLS;
+        let gathers = is_busy && !gathering.is_terminated() && 2 * driver.unstored.0 < at_once;
+        if writing.is_terminated() && !driver.unwritten.is_empty() && !gathers {
             driver.unstored = (0, driver.unstored.0);
-            writing.set(write(ledger, std::mem::take(&mut driver.unwritten), in_flight.len()).fuse());
+            writing.set(ledger.record_all(std::mem::take(&mut driver.unwritten)).fuse());
+            if is_busy && gathering.is_terminated() {
+                gathering.set(worker::sleep(GATHERING_MS).fuse());
+            }
         }
         driver.scheduler.overdue(now()).into_iter().for_each(|index| driver.abort(index));
         // A store that falls behind holds the calls back, which bounds what a crash can lose.
@@ -167,6 +178,7 @@ pub async fn drive(
                 ledger.set_offline(false);
             },
             () = alarm => alarm_at = u64::MAX,
+            () = gathering => {},
         }
     };
     drop(in_flight);
@@ -174,17 +186,6 @@ pub async fn drive(
     let written = if writing.is_terminated() { Ok(()) } else { writing.await };
     let rest = if driver.unwritten.is_empty() { Ok(()) } else { ledger.record_all(driver.unwritten).await };
     driver.fault.or(written.and(rest).err()).map_or(end, End::Halted)
-}
-
-/// A write costs about as much as a call, so while many calls are in flight the next waits for a few more replies.
-async fn write(ledger: &impl Ledger, entries: Vec<Entry>, in_flight: usize) -> Result<(), String> {
-    const MANY_CALLS: usize = 16;
-    const GATHERING_MS: u32 = 30;
-    ledger.record_all(entries).await?;
-    if in_flight >= MANY_CALLS {
-        worker::sleep(GATHERING_MS).await;
-    }
-    Ok(())
 }
 
 impl<'a, L: Ledger> Driver<'a, L> {
@@ -206,12 +207,14 @@ impl<'a, L: Ledger> Driver<'a, L> {
         let (ready, endpoint, (abort, registration)) =
             (self.ready.get_mut(&index)?, self.endpoint, AbortHandle::new_pair());
         ready.abort = Some(abort);
-        let request = ready.request.clone();
+        let (request, has_turn) = (ready.request.clone(), std::mem::take(&mut self.has_turn));
         let exchange = async move {
             // Each body is built in a task of its own, so that a burst of them does not hold up the page.
-            breathe().await;
+            if !has_turn {
+                breathe().await;
+            }
             // The scheduler keeps the time, on a clock that a hidden tab does not slow.
-            http::send(endpoint, key, &sending::outgoing(endpoint, &request), i32::MAX as u32).await
+            http::send(endpoint, key, &sending::outgoing(endpoint, &request), http::NO_TIMEOUT).await
         };
         let seconds = self.terms.limits.timeout_ms.unwrap_or_default() / 1000;
         let late = move |_| {
@@ -225,6 +228,7 @@ impl<'a, L: Ledger> Driver<'a, L> {
     }
 
     fn land(&mut self, index: usize, result: Result<Answer, Fault>) {
+        self.has_turn = true;
         // A server on this computer that has never answered is down, whether or not there is a network.
         let may_need_network = self.scheduler.has_contact() || !self.endpoint.url.is_local();
         let is_unreachable = result.as_ref().is_err_and(|fault| fault.kind == FaultKind::Unreachable);

@@ -2,7 +2,7 @@
 
 mod body;
 
-use futures::future::{Either, select};
+use futures::future::{Either, pending, select};
 use gloo::net::http::{Request, RequestBuilder};
 use gloo::timers::future::TimeoutFuture;
 use web_sys::{AbortController, ReferrerPolicy, RequestCredentials, RequestMode, RequestRedirect};
@@ -15,6 +15,8 @@ use crate::model::{Answer, BaseUrl, Endpoint, Fault, FaultKind, Incoming, Outgoi
 /// A model on a CPU can take minutes over one frame, and may queue calls.
 pub const CALL_TIMEOUT_MS: u32 = 600_000;
 pub(super) const LIST_TIMEOUT_MS: u32 = 20_000;
+/// For a caller that keeps the time itself.
+pub(super) const NO_TIMEOUT: u32 = u32::MAX;
 
 /// Stops its request when it is dropped, so that dropping a future cancels the call.
 pub(super) struct Abort(Option<AbortController>);
@@ -72,7 +74,7 @@ impl<'a> Server<'a> {
         }
         let builder = if outgoing.method == "GET" { Request::get(&outgoing.url) } else { Request::post(&outgoing.url) };
         // A redirect could carry the key and the frame to a host that the user did not choose.
-        let (mut builder, _abort) =
+        let (mut builder, mut abort) =
             prepared(builder.redirect(RequestRedirect::Error).credentials(RequestCredentials::Omit));
         let key_header = (!key.is_empty()).then(|| provider.key_header(key));
         for (name, value) in outgoing.headers.iter().chain(&key_header) {
@@ -83,12 +85,19 @@ impl<'a> Server<'a> {
             let request = if body.is_empty() { builder.build()? } else { body::lend(body, |it| builder.body(it))? };
             let response = request.send().await?;
             let (headers, text) = (response.headers(), response.text().await?);
+            // Aborting costs time even when nothing is left to stop.
+            abort.0 = None;
             let mut incoming =
                 Incoming::new(response.status(), chat::redact(&text, key)).with_headers(|name| headers.get(name));
             incoming.wait_ms = incoming.wait_ms.or_else(|| wait_until(&headers.get("retry-after")?));
             Ok::<_, gloo::net::Error>(incoming)
         };
-        match select(std::pin::pin!(exchange), TimeoutFuture::new(timeout_ms)).await {
+        let late = if timeout_ms == NO_TIMEOUT {
+            Either::Left(pending())
+        } else {
+            Either::Right(TimeoutFuture::new(timeout_ms))
+        };
+        match select(std::pin::pin!(exchange), late).await {
             Either::Left((Ok(incoming), _)) => Ok(incoming),
             Either::Left((Err(_), _)) => Err(Fault::new(FaultKind::Unreachable, unreachable(base))),
             Either::Right(_) => Err(Fault::new(
