@@ -46,11 +46,23 @@ pub async fn paced_measurements(run: &Arc<Run>, scope: &Scope, pause: &impl Asyn
 
 /// `paced_measurements` for a run that is marked already, under any rule. `scope` is the sheet's own.
 pub async fn measurements_of(marked: &Sheet, scope: &Scope, pause: &impl AsyncFn()) -> Vec<Measurement> {
+    measurements_with(marked, &[], scope, pause).await
+}
+
+/// `others` are the same lines under other rules, which then need no marking.
+pub async fn measurements_with(
+    marked: &Sheet,
+    others: &[Sheet],
+    scope: &Scope,
+    pause: &impl AsyncFn(),
+) -> Vec<Measurement> {
     let run = &marked.run;
     let mut rows = Rows { run, rows: Vec::new() };
     for rule in rules(run) {
-        let other = if rule == marked.rule { None } else { Some(marked.marked_again(run, rule, scope, pause).await) };
-        let sheet = other.as_ref().unwrap_or(marked);
+        let sheet = match std::iter::once(marked).chain(others).find(|sheet| sheet.rule == rule) {
+            Some(sheet) => sheet,
+            None => &marked.marked_again(run, rule, scope, pause).await,
+        };
         for base in [Group::default(), Group::reworded()].into_iter().chain(sheet.four_cue_group()) {
             for group in sheet.groups(&base) {
                 let slice = sheet.slice(&group);

@@ -64,13 +64,15 @@ async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
             answers: route.clone().with("run", &sheet.run.id).with("rule", rule.slug()),
             headlines: headlines(&sheet),
             sheet,
+            others: Vec::new(),
             scope: scope.clone(),
             wording: None,
             fitted: None,
         };
-        let is_wanted = |sheet: &Sheet| sheet.run.id == run.id && sheet.rule == rule && scope == Scope::default();
-        let sheet = match whole_sheets.iter().position(is_wanted) {
-            Some(at) => whole_sheets.swap_remove(at),
+        let is_own = |sheet: &mut Sheet| sheet.run.id == run.id && scope == Scope::default();
+        let mut others: Vec<Sheet> = whole_sheets.extract_if(.., is_own).collect();
+        let sheet = match others.iter().position(|sheet| sheet.rule == rule) {
+            Some(at) => others.swap_remove(at),
             None => Sheet::paced(&run.0, rule, &scope, &pause).await,
         };
         let mut wording = None;
@@ -81,7 +83,7 @@ async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
             wording = Some(Box::new(Scored { fitted: Some(fitted), ..scored(sheet) }));
         }
         pause().await;
-        runs.push(Scored { wording, ..scored(sheet) });
+        runs.push(Scored { wording, others, ..scored(sheet) });
     }
     Shared::new(Board { rule, runs, is_uneven: !uncommon.is_empty() })
 }

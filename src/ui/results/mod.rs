@@ -122,7 +122,8 @@ fn export_csv(app: App, board: Shared<Board>) {
     app.work("Resampling every figure", async move |_| {
         let mut measurements = Vec::new();
         for scored in &board.runs {
-            measurements.extend(paired::measurements_of(&scored.sheet, &scored.scope, &pacer()).await);
+            measurements
+                .extend(paired::measurements_with(&scored.sheet, &scored.others, &scored.scope, &pacer()).await);
         }
         let name = if let [only] = &board.runs[..] { only.name() } else { "trocar results" };
         files::save(&format!("{}.csv", file_stem(name)), rows::csv(&measurements).as_bytes());

@@ -25,6 +25,8 @@ pub struct Board {
 
 pub struct Scored {
     pub sheet: Sheet,
+    /// The same lines under the other rules that were tried in choosing one.
+    pub others: Vec<Sheet>,
     pub scope: Scope,
     pub headlines: Vec<Headline>,
     /// The wording baseline on the same pairs.
