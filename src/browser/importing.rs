@@ -89,7 +89,7 @@ impl Errand for Open {
     }
 }
 
-/// Does nothing, but has the worker load the readers.
+/// Changes nothing, but has the worker load the readers and run them once.
 #[derive(Serialize, Deserialize)]
 pub struct Wake;
 
@@ -97,7 +97,7 @@ impl Errand for Wake {
     type Output = ();
 
     async fn run(self, _: &Desk) -> Result<(), String> {
-        Ok(())
+        super::rehearsal::rehearse().await
     }
 }
 

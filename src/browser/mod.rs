@@ -13,6 +13,7 @@ pub mod mapping;
 pub mod packing;
 pub mod phantom;
 pub mod pictures;
+mod rehearsal;
 pub mod store;
 pub mod tab;
 pub mod telling;
