@@ -1,9 +1,10 @@
 // Memory over a long run, and over a long look at frames.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { prepareRun, timeRun, waitingServer } from "./support/calls.js";
+import { prepareRun, timeRun } from "./support/calls.js";
 import { frameFiles, questionBundle } from "./support/data.js";
 import { median, withSession } from "./support/session.js";
+import { waitingServer } from "./support/waiting-server.js";
 
 /** Flat: the medians of the last four fifths of the work lie within this. The first fifth is the warm-up. */
 const FLAT_BYTES = 50e6;

@@ -1,9 +1,10 @@
 // 1,000 image questions against a server that takes 200 ms, from the page and from Inspect.
 import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { prepareRun, timeBareLoop, timeRun, waitingServer } from "./support/calls.js";
+import { prepareRun, timeBareLoop, timeRun } from "./support/calls.js";
 import { questionBundle } from "./support/data.js";
 import { megabytes, peer, reportTask, withSession } from "./support/session.js";
+import { waitingServer } from "./support/waiting-server.js";
 
 const [CALLS, LATENCY_MS] = [1000, 200];
 
