@@ -228,7 +228,8 @@ impl<'a, L: Ledger> Driver<'a, L> {
     }
 
     fn land(&mut self, index: usize, result: Result<Answer, Fault>) {
-        self.has_turn = true;
+        // Calls also fail when the page is being left, and one that was sent then would be paid for and lost.
+        self.has_turn = result.is_ok();
         // A server on this computer that has never answered is down, whether or not there is a network.
         let may_need_network = self.scheduler.has_contact() || !self.endpoint.url.is_local();
         let is_unreachable = result.as_ref().is_err_and(|fault| fault.kind == FaultKind::Unreachable);
