@@ -128,7 +128,7 @@ impl ReadLater {
 }
 
 /// Gives stored images to their frames. Returns the ids of the bundles that it wrote, and what there is to say.
-/// Whatever else is written to those bundles meanwhile is lost, so the sender must see to that.
+/// What is written to those bundles while it saves is lost, so the sender must see to that.
 #[derive(Serialize, Deserialize)]
 pub struct Place;
 
@@ -142,11 +142,18 @@ impl Errand for Place {
 }
 
 async fn place(pictures: &Pictures, desk: &Desk) -> Result<(Vec<String>, Report), String> {
-    let before = desk.library().await?;
-    let (mut after, mut report) = (before.clone(), Report::default());
-    pictures.add(&mut after, &mut report);
-    desk.save(&before, &after).await?;
-    Ok((after.bundles_changed_since(&before).map(|bundle| bundle.id.clone()).collect(), report))
+    // Another tab may be at work, so the images go into what is stored at the last moment.
+    let mut before = desk.library().await?;
+    loop {
+        let (mut after, mut report) = (before.clone(), Report::default());
+        pictures.add(&mut after, &mut report);
+        let latest = desk.library().await?;
+        if latest.bundles == before.bundles && latest.waiting == before.waiting {
+            desk.save(&before, &after).await?;
+            return Ok((after.bundles_changed_since(&before).map(|bundle| bundle.id.clone()).collect(), report));
+        }
+        before = latest;
+    }
 }
 
 /// `ReadLater` and then `Place`, for a sender that changes nothing meanwhile. Gives how many images it dealt with.

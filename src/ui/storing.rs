@@ -1,6 +1,8 @@
 //! Stores the rest of a large import's images while the user goes on working.
 
-use futures::future::{AbortHandle, Abortable};
+use std::pin::pin;
+
+use futures::future::{AbortHandle, Abortable, Either, pending, select};
 use gloo::events::{EventListener, EventListenerOptions};
 use js_sys::Array;
 use leptos::prelude::*;
@@ -48,6 +50,7 @@ impl Watcher for Spell<'_> {
 impl Spell<'_> {
     /// Has a worker write the images into their bundles, and shows them. Other work waits for that. A quick edit cannot
     /// wait, so where one of those bundles is edited meanwhile the edit stands, and the images are placed again.
+    /// It must not be dropped half-way, when the edit may be missing from the store.
     async fn place(&self, pictures: Array) -> Result<Report, String> {
         let _turns = (tab::turn_at(WORKING).lock_owned().await, tab::turn_at(RELOADING).lock_owned().await);
         let (app, store) = (self.app, self.app.store());
@@ -55,9 +58,10 @@ impl Spell<'_> {
             self.check_wanted()?;
             let before = app.library.get_untracked();
             let ((written, report), _) = worker::send(&Place, pictures.clone(), &Unwatched).await?;
-            let (stored, _) = store.refresh(&before).await?;
+            let read = store.refresh(&before).await;
             let now = app.library.get_untracked();
             if written.iter().filter_map(|id| before.bundle(id)).all(|bundle| now.holds(bundle)) {
+                let (stored, _) = read?;
                 let mut after = Library { waiting: stored.waiting.clone(), ..before.clone() };
                 after.bundles.retain(|bundle| !written.contains(&bundle.id));
                 after.bundles.extend(written.iter().filter_map(|id| stored.bundle(id).cloned()));
@@ -65,7 +69,10 @@ impl Spell<'_> {
                 app.announce();
                 return Ok(report);
             }
-            store.save(&Library { bundles: before.bundles, ..now.clone() }, &now).await?;
+            // All that the worker wrote is put back, so that each image finds its frame empty again.
+            let mut overwritten = Library { bundles: before.bundles, ..now.clone() };
+            overwritten.bundles.retain(|bundle| !(written.contains(&bundle.id) && now.holds(bundle)));
+            store.save(&overwritten, &now).await?;
         }
     }
 
@@ -92,23 +99,27 @@ impl App {
             CURRENT.with(|current| current.set(Some(storing.clone())));
             let mut report = Report::default();
             let work = async {
-                worker::sleep(HEAD_START_MS).await;
+                let mut stopped = Abortable::new(pending::<()>(), registration);
+                if let Either::Left(_) = select(&mut stopped, pin!(worker::sleep(HEAD_START_MS))).await {
+                    return Ok(());
+                }
                 let mut from = 0;
                 while let Some(rest) = paths.get(from..).filter(|rest| !rest.is_empty()) {
                     let (given, files) = Given::all(&sources);
                     let spell = Spell { app: self, bundles: &bundles, storing: &storing, from };
-                    let (count, pictures) =
-                        worker::send(&ReadLater { sources: given, paths: rest.to_vec() }, files, &spell).await?;
+                    let errand = ReadLater { sources: given, paths: rest.to_vec() };
+                    let reading = pin!(worker::send(&errand, files, &spell));
+                    let Either::Right((read, _)) = select(&mut stopped, reading).await else { break };
+                    let (count, pictures) = read?;
                     from += count;
                     report.notes.append(&mut spell.place(pictures).await?.notes);
                 }
                 Ok::<_, String>(())
             };
-            match Abortable::new(work, registration).await {
-                Ok(Err(cause)) if !storing.stop.is_aborted() => {
+            match work.await {
+                Err(cause) if !storing.stop.is_aborted() => {
                     self.alert.set(Some(format!("Not all images were stored. {cause} Open the files again to go on.")));
                 }
-                // The work may have been dropped between storing a change and showing it.
                 _ => self.reload().await,
             }
             CURRENT.with(|current| current.set(None));

@@ -54,6 +54,32 @@ test("labels that are opened while images are being stored are kept, and so are 
   await expect(page.getByRole("main")).toContainText(`${700 + added} CVS frames, images for 700 of ${700 + added} frames`);
 });
 
+test("questions that are made while images are being given to their frames are kept, and so are the images", async ({ page }, info) => {
+  const zip = info.outputPath("endoscapes.zip");
+  writeEndoscapesZip(zip, await frameJpeg(page), { labelled: 700, masks: 0 });
+  // Holds back the first errand that writes images into the benchmark.
+  await page.evaluate(() => {
+    const post = Worker.prototype.postMessage;
+    Worker.prototype.postMessage = function (...message) {
+      if (window.release || !`${message[0][1]}`.endsWith("::Place")) return post.apply(this, message);
+      window.release = () => post.apply(this, message);
+    };
+  });
+  try {
+    await pick(page, zip);
+    await expect.poll(() => page.evaluate(() => Boolean(window.release)), { timeout: 120_000 }).toBe(true);
+    await go(page, "benchmark?bundle=endoscapes&tab=make-choices");
+    await page.getByRole("button", { name: "Add these questions" }).click();
+    await page.evaluate(() => window.release());
+    await expect(page.locator(".choice-card").first()).toBeVisible();
+    await expect(page.getByRole("region", { name: "Storing images" })).toBeHidden({ timeout: 120_000 });
+  } finally {
+    rmSync(zip);
+  }
+  await page.reload();
+  await expect(page.locator(".about")).toContainText(/\d choice questions, 700 CVS frames\./);
+});
+
 test("awkward images are upright in their thumbnails, a refused file stores nothing, and the export opens", async ({ page }) => {
   const folder = join(ROOT, "tests/fixtures/images");
   // One name for each, since frames are matched without their extension.

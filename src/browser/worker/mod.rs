@@ -60,7 +60,7 @@ pub async fn send<E: Errand>(
     }
 }
 
-/// Starts a worker on a trifle, so that the next errand finds it ready. Having done so little, it may stay.
+/// Starts a worker on a trifle, so that the next errand finds it ready. Holding so little memory, it may stay.
 pub async fn stand_by(trifle: &impl Errand) {
     let is_none_resting = || RESTING.with_borrow(|(workers, _)| workers.is_empty());
     if is_none_resting() && send(trifle, Array::new(), &Unwatched).await.is_ok() {

@@ -43,7 +43,7 @@ pub fn tab(bundle: OpenBundle) -> AnyView {
             task.stage("Checking that each cue picks out one thing").await;
             // The pairs' bundle is no draft, so a left-out frame would be exported with it.
             let draft = app.library.with_untracked(|library| Draft::behind(library, &source.id));
-            let source = draft.map_or(source, |draft| Shared::new(draft.benchmark()));
+            let source = draft.map_or(app.latest(&source.id)?, |draft| Shared::new(draft.benchmark()));
             let Generated { items, skipped } = pairs::generate(&source, &recipe);
             let own = pairs::bundle_of(&source, &recipe, items);
             let outcome = Made { bundle: own.id.clone(), pairs: own.pairs.len(), skipped };

@@ -40,9 +40,9 @@ pub fn tab(bundle: Shared<Bundle>) -> AnyView {
     let keep = move |event: web_sys::SubmitEvent| {
         event.prevent_default();
         // The preview may lag behind the form, so what is kept is made afresh.
-        let Some(recipe) = recipe() else { return };
+        let Some((shown, synonyms, seed)) = recipe() else { return };
         app.work("Making the questions", async move |_| {
-            let (mut bundle, Generated { items, .. }) = make(recipe).await;
+            let (mut bundle, Generated { items, .. }) = make((app.latest(&shown.id)?, synonyms, seed)).await;
             if items.is_empty() {
                 return Err("No question can be made with this table of names.".to_owned());
             }
