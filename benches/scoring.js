@@ -5,7 +5,7 @@ import { median, megabytes, peer, reportTask, withSession } from "./support/sess
 
 /** The summary, once it has all its tables. */
 const REPORT = `main${["Scores", "Verdict by task", "Outcomes"].map((name) => `:has(table[aria-label="${name}"])`).join("")}`;
-const TRIES = 3;
+const TRIES = 7;
 
 /** Seconds to the report on screen, and then to the CSV, which resamples every group. */
 async function score(session, files) {
@@ -41,13 +41,14 @@ export async function scoring(report) {
   const tries = [];
   for (let at = 0; at < TRIES; at++) tries.push(await withSession((session) => score(session, llavaFiles())));
   const [shown, seconds, peak] = ["shown", "seconds", "peak"].map((name) => median(tries.map((one) => one[name])));
+  const range = [Math.min, Math.max].map((end) => end(...tries.map((one) => one.seconds)).toFixed(2)).join(" to ");
   const started = performance.now();
   compare(await peer("report.py", ...llavaFiles()), tries[0].csv);
   const theirs = (performance.now() - started) / 1000;
   report(
     "LLaVA's files to the full report",
     "1 s, and 20x pandas and scikit-learn",
-    `${seconds.toFixed(2)} s (${shown.toFixed(2)} s to the screen); the script ${theirs.toFixed(0)} s (${(theirs / seconds).toFixed(0)}x)`,
+    `${seconds.toFixed(2)} s (${range}; ${shown.toFixed(2)} s to the screen); the script ${theirs.toFixed(0)} s (${(theirs / seconds).toFixed(0)}x)`,
     seconds <= 1 && theirs >= 20 * seconds,
   );
   reportTask(report, "that import and scoring", Math.max(...tries.map(({ longest }) => longest)));
