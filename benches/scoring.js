@@ -26,7 +26,7 @@ async function score(session, files) {
     const exported = await session.page.evaluate(() => window.clock);
     return { shown: shown / 1000, seconds: (shown + exported) / 1000, csv: readFileSync(await download.path(), "utf8") };
   });
-  return { ...result, peak, longest: await session.longestTask() };
+  return { ...result, peak, readying: session.readying, longest: await session.longestTask() };
 }
 
 /** Fails unless the script and the page agree on every figure of the script's. */
@@ -51,6 +51,7 @@ export async function scoring(report) {
     `${seconds.toFixed(2)} s (${range}; ${shown.toFixed(2)} s to the screen); the script ${theirs.toFixed(0)} s (${(theirs / seconds).toFixed(0)}x)`,
     seconds <= 1 && theirs >= 20 * seconds,
   );
+  report("Longest main-thread task before that, as the idle page loads the rest of its code", "", `${Math.max(...tries.map(({ readying }) => readying))} ms`);
   reportTask(report, "that import and scoring", Math.max(...tries.map(({ longest }) => longest)));
 
   const large = await withSession((session) => score(session, multiplied(llavaFiles(), 10, session.folder, laterFrame)));

@@ -55,6 +55,8 @@ class Session {
       new PerformanceObserver((list) => window.longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
     });
     await pause(1500);
+    /** The longest task while the page loaded the rest of its code, which is no part of any work that follows. */
+    this.readying = await this.longestTask();
   }
 
   async attach() {
