@@ -2,6 +2,7 @@
 
 pub mod backup;
 pub mod cvs;
+pub mod relay;
 pub mod sliced;
 pub(crate) mod tables;
 

@@ -1,7 +1,14 @@
 //! Small text rules shared by importers, scorers and pages.
 
+use foldhash::HashMap;
+
 /// The exact-match form of an answer: trimmed, white space folded, lower case.
 pub fn fold(text: &str) -> String {
+    // Most answers are plain words with one space between them.
+    let next = |last: u8, byte: u8| (byte.is_ascii_graphic() || byte == b' ' && last != b' ').then_some(byte);
+    if text.bytes().try_fold(b' ', next).is_some_and(|last| last != b' ') {
+        return text.to_ascii_lowercase();
+    }
     let mut spaced = String::with_capacity(text.len());
     for word in text.split_whitespace() {
         if !spaced.is_empty() {
@@ -9,11 +16,7 @@ pub fn fold(text: &str) -> String {
         }
         spaced.push_str(word);
     }
-    if !spaced.is_ascii() {
-        return spaced.to_lowercase();
-    }
-    spaced.make_ascii_lowercase();
-    spaced
+    spaced.to_lowercase()
 }
 
 /// Lower-case runs of letters and digits. Underscores and punctuation separate words.
@@ -35,6 +38,38 @@ pub fn word_key(text: &str) -> String {
     }
     key.make_ascii_lowercase();
     key
+}
+
+/// Numbers texts from 0, so that those with one normal form share a number. A benchmark repeats few texts, and each is
+/// normalised once.
+pub(crate) struct Forms<'a> {
+    normalise: fn(&str) -> String,
+    by_text: HashMap<&'a str, usize>,
+    by_form: HashMap<String, usize>,
+}
+
+impl<'a> Forms<'a> {
+    pub fn new(normalise: fn(&str) -> String) -> Self {
+        Self { normalise, by_text: HashMap::default(), by_form: HashMap::default() }
+    }
+
+    pub fn number(&mut self, text: &'a str) -> usize {
+        let next = self.by_form.len();
+        *self.by_text.entry(text).or_insert_with(|| *self.by_form.entry((self.normalise)(text)).or_insert(next))
+    }
+}
+
+/// The letters that are not ASCII, each with its place. It passes over the others eight at a time.
+pub(crate) fn wide_letters(text: &str) -> impl Iterator<Item = (usize, char)> {
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        let (eights, _) = text.as_bytes()[from..].as_chunks();
+        from += 8 * eights.iter().take_while(|&&eight| u64::from_ne_bytes(eight) & 0x8080_8080_8080_8080 == 0).count();
+        let at = from + text.as_bytes()[from..].iter().position(|byte| !byte.is_ascii())?;
+        let letter = text[at..].chars().next()?;
+        from = at + letter.len_utf8();
+        Some((at, letter))
+    })
 }
 
 /// The place of the quote that closes the JSON string whose contents start at `from`, or else the end.
@@ -122,8 +157,8 @@ pub fn split_instruction(text: &str) -> (&str, &str) {
     if !text.get(..8).is_some_and(|start| start.eq_ignore_ascii_case("you are ")) {
         return ("", text);
     }
-    let before_question = &text[..text.find('?').unwrap_or(text.len())];
-    let mut ends = before_question.rmatch_indices(['.', '!']).map(|(at, _)| at + 1);
+    let before_question = &text[..memchr::memchr(b'?', text.as_bytes()).unwrap_or(text.len())];
+    let mut ends = memchr::memrchr2_iter(b'.', b'!', before_question.as_bytes()).map(|at| at + 1);
     let end = ends.find(|&end| before_question[end..].starts_with(char::is_whitespace)).unwrap_or(0);
     (&text[..end], text[end..].trim_start())
 }

@@ -1,35 +1,27 @@
 //! The import as errands. A worker reads the files by range, and loads and saves the library itself.
 
-use std::io;
+mod batching;
 
+use std::sync::Arc;
+
+use batching::{Batching, Progress};
 use futures::future::{FutureExt, LocalBoxFuture};
-use js_sys::{Array, Promise, Uint8Array};
+use js_sys::Array;
 use serde::{Deserialize, Serialize};
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
-use web_sys::{File, FileReaderSync};
+use wasm_bindgen::JsValue;
 
 use super::files::{PageHost, Source};
 use super::store::Store;
 use super::worker::{Desk, Errand};
-use super::{Watcher, breathe, describe, now};
+use super::{Watcher, now};
 use crate::catalogue::Download;
 use crate::format::to_json;
-use crate::hash::Sha256Hex;
-use crate::import::{self, Host, Input, Listed, Opened, Options, Pictures, Ranged, Report};
+use crate::import::{self, Host, Opened, Options, Pictures, Report};
 use crate::library::Library;
+use crate::run::Run;
 
-/// Files are stored in transactions of about this size. One each would cost more than the files themselves.
-const BATCH_BYTES: usize = 8_000_000;
-const BATCH_FILES: usize = 500;
 /// How long images are stored before the library shows them. Each time, the whole benchmark is written and read.
 const SPELL_MS: u64 = 12_000;
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(catch, js_namespace = ["crypto", "subtle"])]
-    fn digest(algorithm: &str, bytes: &Uint8Array) -> Result<Promise, JsValue>;
-}
 
 /// A source without its `File`, which travels as the attachment of the same index.
 #[derive(Serialize, Deserialize)]
@@ -48,7 +40,7 @@ impl Given {
     }
 }
 
-/// Opens files into the stored library.
+/// Opens files into the stored library. It relays the new runs first, and hands back their stamps for `Store::recognise`.
 #[derive(Serialize, Deserialize)]
 pub struct Open {
     pub sources: Vec<Given>,
@@ -72,9 +64,13 @@ impl Errand for Open {
         let before = desk.library().await?;
         let progress = Progress(Some(desk));
         let (mut host, mut options) = (Batching::at(desk, &progress, self.sources), Options::default());
-        options.defers_images = true;
+        (options.defers_images, host.holds_last_batch) = (true, true);
         let outcome = import::open_with(&mut host, &before, &options).await?;
         desk.step(1, 1, "Saving").await?;
+        let is_new = |run: &&Arc<Run>| outcome.opened.runs.contains(&run.id) && before.run(&run.id).is_none();
+        let new_runs = outcome.opened.library.runs.iter().filter(is_new);
+        new_runs.clone().for_each(|run| desk.relay(run));
+        host.store_batch().await?;
         let latest = desk.library().await?;
         if let Some(run) = outcome.endangered(&before, &latest, &self.busy) {
             return Err(format!(
@@ -83,6 +79,7 @@ impl Errand for Open {
             ));
         }
         desk.save(&before, &outcome.opened.library).await?;
+        new_runs.filter_map(|run| desk.store.stamp_of(&run.id)).for_each(|stamp| desk.hand_back(stamp));
         let sources = outcome.sources_of_later(&host.files());
         let Opened { report, runs, bundles, .. } = outcome.opened;
         Ok(Summary { report, runs, bundles, later: (outcome.later, sources) })
@@ -96,8 +93,8 @@ pub struct Wake;
 impl Errand for Wake {
     type Output = ();
 
-    async fn run(self, _: &Desk) -> Result<(), String> {
-        super::rehearsal::rehearse().await
+    async fn run(self, desk: &Desk) -> Result<(), String> {
+        super::rehearsal::rehearse(desk).await
     }
 }
 
@@ -182,108 +179,7 @@ pub fn open_here(
 ) -> LocalBoxFuture<'static, Result<Opened, String>> {
     let opening = async move {
         let host = PageHost { sources, store, watcher: &Progress(None) };
-        import::open(&mut Batching { host, batch: Vec::new(), fault: None }, &before).await
+        import::open(&mut Batching::new(host), &before).await
     };
     opening.boxed_local()
-}
-
-/// One type for the worker and the page, so that the readers are compiled once.
-struct Progress<'a>(Option<&'a Desk>);
-
-impl Watcher for Progress<'_> {
-    async fn step(&self, done: usize, total: usize, doing: &str) -> Result<(), String> {
-        match self.0 {
-            Some(desk) => desk.step(done, total, doing).await,
-            None => breathe().map(Ok).await,
-        }
-    }
-}
-
-struct Batching<'a> {
-    host: PageHost<'a, Progress<'a>>,
-    batch: Vec<(Sha256Hex, Vec<u8>)>,
-    /// Why a kept file could not be read. It would pass for one that is gone, so the import fails at its next flush.
-    fault: Option<String>,
-}
-
-impl<'a> Batching<'a> {
-    fn at(desk: &'a Desk, watcher: &'a Progress<'a>, given: Vec<Given>) -> Self {
-        let source = |(given, file): (Given, JsValue)| match given {
-            Given::Picked(path) => Source::Picked { path, file: file.unchecked_into() },
-            Given::Downloaded(file) => Source::Downloaded(file),
-        };
-        let sources = given.into_iter().zip(desk.attachments.iter()).map(source).collect();
-        Self { host: PageHost { sources, store: desk.store.clone(), watcher }, batch: Vec::new(), fault: None }
-    }
-}
-
-impl Host for Batching<'_> {
-    fn files(&self) -> Vec<Listed> {
-        self.host.files()
-    }
-
-    async fn read(&mut self, index: usize) -> Result<Vec<u8>, String> {
-        self.host.read(index).await
-    }
-
-    async fn keep(&mut self, hash: &Sha256Hex, bytes: Vec<u8>) -> Result<(), String> {
-        self.batch.push((hash.clone(), bytes));
-        if self.batch.len() >= BATCH_FILES
-            || self.batch.iter().map(|(_, bytes)| bytes.len()).sum::<usize>() >= BATCH_BYTES
-        {
-            self.flush().await?;
-        }
-        Ok(())
-    }
-
-    async fn kept(&mut self, hash: &Sha256Hex) -> Option<Vec<u8>> {
-        let read = async {
-            self.flush().await?;
-            Ok::<_, String>(self.host.store.read_file(hash).await?)
-        };
-        read.await.map_err(|cause| self.fault = Some(cause)).ok()?
-    }
-
-    async fn progress(&mut self, done: usize, total: usize, path: &str) -> Result<(), String> {
-        self.host.progress(done, total, path).await
-    }
-
-    /// Only a worker may wait for a file without yielding.
-    fn ranged(&mut self, index: usize) -> Option<Input> {
-        let Source::Picked { file, .. } = self.host.sources.get(index)? else { return None };
-        Some(Input::new(Slices(file.clone(), FileReaderSync::new().ok()?), file.size() as u64))
-    }
-
-    /// The browser's own SHA-256 is many times quicker, but only a page that is served securely has it.
-    async fn hash(&self, bytes: &[u8]) -> Sha256Hex {
-        let own = async {
-            let made = JsFuture::from(digest("SHA-256", &bytes.into()).ok()?).await.ok()?;
-            hex::encode(Uint8Array::new(&made).to_vec()).try_into().ok()
-        };
-        own.await.unwrap_or_else(|| Sha256Hex::of(bytes))
-    }
-
-    async fn flush(&mut self) -> Result<(), String> {
-        self.fault.clone().map_or(Ok(()), Err)?;
-        if !self.batch.is_empty() {
-            self.host.store.put_files(&self.batch).await?;
-            self.batch.clear();
-        }
-        Ok(())
-    }
-}
-
-struct Slices(File, FileReaderSync);
-
-impl Ranged for Slices {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let slice = self.0.slice_with_f64_and_f64(offset as f64, (offset + buffer.len() as u64) as f64);
-        let read = slice.and_then(|slice| self.1.read_as_array_buffer(&slice));
-        let bytes = Uint8Array::new(&read.map_err(|error| io::Error::other(describe(error)))?.into());
-        if bytes.length() as usize != buffer.len() {
-            return Err(io::ErrorKind::UnexpectedEof.into());
-        }
-        bytes.copy_to(buffer);
-        Ok(())
-    }
 }

@@ -89,6 +89,9 @@ pub trait Watcher {
 
     /// Offers an encoded image of the work so far.
     fn show(&self, _image: &[u8]) {}
+
+    /// Offers the next of `relay::pieces` of a run that the work has made.
+    async fn take_piece(&self, _piece: &str) {}
 }
 
 /// For work that is too short to report on.

@@ -1,21 +1,17 @@
 //! A dry run from files to figures, on answers that are made up for it and thrown away.
 //!
 //! The browser compiles each function when it is first called, and the page and its workers share what is compiled.
-//! So an idle worker can spare the first real files that wait, which is a seventh of their time.
-
-use std::sync::Arc;
+//! So an idle worker can spare the first real files that wait. It relays the run, for the page to do the same.
 
 use serde_json::json;
 
 use super::files::Source;
 use super::store::Store;
+use super::worker::Desk;
 use super::{importing, pacer};
 use crate::export::rows;
-use crate::format;
-use crate::library::{Library, sliced};
-use crate::run::baselines::paced_wording_beside;
-use crate::score::paired::headline::headlines;
-use crate::score::paired::{Scope, Sheet, measurements_with};
+use crate::library::Library;
+use crate::score::paired::{Scope, paced_measurements};
 
 const VIDEOS: usize = 12;
 
@@ -28,16 +24,11 @@ fn answers(name: &str, subject: &str) -> Source {
     Source::of_bytes(name, (0..2 * VIDEOS).map(row).collect::<String>().as_bytes())
 }
 
-pub async fn rehearse() -> Result<(), String> {
+pub async fn rehearse(desk: &Desk) -> Result<(), String> {
     let sources = vec![answers("dry.jsonl", "grasper"), answers("dry_less_biased.jsonl", "tool")];
     let (opened, pause) = (importing::open_here(Store::in_memory(), sources, Library::default()).await?, pacer());
-    let stored = format::write_run(opened.library.runs.first().ok_or("The rehearsal's files gave no run.")?);
-    let run = Arc::new(sliced::read_run(&stored, &pause).await.map_err(|error| error.to_string())?);
-    paced_wording_beside(&run, None, &pause).await;
-    let (_, sheets) = Sheet::paced_leading_rule(&run, &pause).await;
-    if let [exact, others @ ..] = &sheets[..] {
-        headlines(exact);
-        rows::csv(&measurements_with(exact, others, &Scope::default(), &pause).await);
-    }
+    let run = opened.library.runs.first().ok_or("The rehearsal's files gave no run.")?;
+    rows::csv(&paced_measurements(run, &Scope::default(), &pause).await);
+    desk.relay(run);
     Ok(())
 }

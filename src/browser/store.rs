@@ -12,7 +12,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use idb::builder::{IndexBuilder, ObjectStoreBuilder};
-use idb::{Database, KeyPath, ObjectStore, Query, Transaction, TransactionMode};
+use idb::request::AddStoreRequest;
+use idb::{Database, KeyPath, ObjectStore, Query, Request, Transaction, TransactionMode};
 use js_sys::{Object, Reflect, Uint8Array};
 use wasm_bindgen::{JsCast, JsValue};
 
@@ -226,10 +227,14 @@ impl Store {
             put(BUNDLES, &bundle.id, &narrowed(format::write_bundle(bundle)))?;
             put(DOCUMENTS, &stamp_key(BUNDLES, &bundle.id), &stamp)?;
         }
+        let mut last_records = Vec::new();
         for run in &changed {
             put(RUNS, &run.id, &narrowed(format::write_run(&run.with_log(Log::default()))))?;
             put(DOCUMENTS, &stamp_key(RUNS, &run.id), &stamp)?;
-            add_entries(&transaction, &run.id, &run.log.entries()[kept.get(&*run.id).copied().unwrap_or(0)..])?;
+            let kept = kept.get(&*run.id).copied();
+            let last = add_entries(&transaction, &run.id, &run.log.entries()[kept.unwrap_or(0)..])?;
+            // A log that was added to may also hold another tab's entries.
+            last_records.push(last.filter(|_| kept.is_none()));
         }
         for (key, text) in after.documents.iter().filter(|(key, text)| before.documents.get(*key) != Some(text)) {
             put(DOCUMENTS, key, text)?;
@@ -250,7 +255,8 @@ impl Store {
             unused.difference(&after.files_in_use()).try_for_each(|hash| delete(FILES, hash.as_str().into()))?;
         }
         committed(transaction).await?;
-        self.0.seen.borrow_mut().wrote(&stamp, &bundles, &changed);
+        let last_keys = last_records.into_iter().map(|request| request?.result().ok());
+        self.0.seen.borrow_mut().wrote(&stamp, &bundles, changed.into_iter().zip(last_keys));
         Ok(())
     }
 }
@@ -259,16 +265,18 @@ fn stamp_key(store: &str, id: &str) -> String {
     format!("{STAMPS}{store}/{id}")
 }
 
-fn add_entries(transaction: &Transaction, run: &str, entries: &[Entry]) -> Result<(), StoreError> {
+/// Gives the request that adds the last record.
+fn add_entries(transaction: &Transaction, run: &str, entries: &[Entry]) -> Result<Option<AddStoreRequest>, StoreError> {
+    let mut last = None;
     for entries in entries.chunks(ENTRIES_IN_A_RECORD) {
         let record = Object::new();
         for (field, text) in [("run", run), ("entries", &narrowed(format::to_json(&entries)))] {
             Reflect::set(&record, &field.into(), &text.into())
                 .map_err(|error| StoreError::Database(super::describe(error)))?;
         }
-        transaction.object_store(LOG)?.add(&record, None)?;
+        last = Some(transaction.object_store(LOG)?.add(&record, None)?);
     }
-    Ok(())
+    Ok(last)
 }
 
 async fn committed(transaction: Transaction) -> Result<(), StoreError> {

@@ -122,13 +122,19 @@ fn read_json(path: &str, text: &str, intake: &mut Intake) -> Result<Found, Probl
         format: String,
     }
     // Most files have no such field, and need not be parsed for it.
-    let may_be_own = memchr::memmem::find(text.as_bytes(), b"\"format\"").is_some();
-    match serde_json::from_str::<Labelled>(if may_be_own { text } else { "" }) {
+    let may_have = |field: &str| memchr::memmem::find(text.as_bytes(), format!("\"{field}\"").as_bytes()).is_some();
+    match serde_json::from_str::<Labelled>(if may_have("format") { text } else { "" }) {
         Ok(file) if file.format == format::BUNDLE.name => return Ok(Found::Bundle(own::read_bundle(text)?.into())),
         Ok(file) if file.format == format::RUN.name => return Ok(Found::Run(own::read_run(text)?.into())),
         Ok(file) if file.format == NOTES.name => return Notes::read(text).map(Found::Notes).map_err(Problem::new),
         Ok(file) if file.format == table::STORED.name => return Ok(Found::Table(Table::read_stored(text)?.into())),
         _ => {}
+    }
+    // Of several values, only a batch's are not rows.
+    if !may_have("custom_id")
+        && let Some(table) = Table::from_even_lines(text)
+    {
+        return Ok(Found::Table(table.into()));
     }
     let mut values = table::json_values(text)?;
     let dataset = || if let [(_, document)] = &values[..] { datasets::read_document(path, document) } else { None };

@@ -26,6 +26,7 @@ mod labels;
 mod mapped;
 pub mod mapping;
 mod own;
+mod partners;
 mod pictures;
 mod predictions;
 mod problem;

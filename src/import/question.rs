@@ -62,7 +62,11 @@ pub fn frame_and_cue(row: &Row, image: &str, tag: Option<String>) -> Result<(Str
         }
         (None, kind) => Cue { kind: kind.unwrap_or_default(), ..Cue::default() },
     };
-    Ok((if endoscapes::is_frame_name(&frame) { endoscapes::frame_name(&frame) } else { frame }, cue))
+    // Most names are written as they are kept: no folder, no noughts in front, and `.jpg`.
+    let is_kept_form = frame.ends_with(".jpg")
+        && matches!(frame.as_bytes()[0], b'1'..=b'9')
+        && !frame.as_bytes().windows(2).any(|two| matches!(two, [b'_', b'0'] | [_, b'/' | b'\\']));
+    Ok((if !is_kept_form && endoscapes::is_frame_name(&frame) { endoscapes::frame_name(&frame) } else { frame }, cue))
 }
 
 /// A name of the form `<frame>_<bbox|arrow>_<hand or class>.jpg`.

@@ -87,7 +87,8 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
     let videos = BTreeSet::from_iter(plan.pairs.iter().map(video).collect::<HashSet<&str>>());
     let folds: HashMap<&str, usize> =
         videos.into_iter().enumerate().map(|(index, video)| (video, index % FOLDS)).collect();
-    let (mut baselines, mut lessons) = (Vec::new(), Lessons::default());
+    let mut lessons = Lessons::default();
+    let baselines;
     let fitted = match train {
         Some(bundle) => {
             for item in train_pairs(bundle) {
@@ -95,7 +96,7 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
                     lessons.entry([&*item.instruction, question, &item.task, &item.answer]).or_default()[0] += 1;
                 }
             }
-            baselines.push(fit(&lessons, None, pause).await);
+            baselines = fit(&lessons, &[None], pause).await;
             Fitted::TrainSplit
         }
         None if folds.len() < 2 => return None,
@@ -108,9 +109,7 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
                     lessons.entry(lesson).or_default()[folds[video(pair)]] += 1;
                 }
             }
-            for fold in 0..FOLDS.min(folds.len()) {
-                baselines.push(fit(&lessons, Some(fold), pause).await);
-            }
+            baselines = fit(&lessons, &Vec::from_iter((0..FOLDS.min(folds.len())).map(Some)), pause).await;
             Fitted::OtherVideos
         }
     };
@@ -156,15 +155,23 @@ fn text_request(prompt: &Prompt) -> Request {
 /// How often each fold holds an instruction, a question, its task and its answer.
 type Lessons<'a> = HashMap<[&'a str; 4], [usize; FOLDS]>;
 
-async fn fit(lessons: &Lessons<'_>, held_out: Option<usize>, pause: &impl AsyncFn()) -> Baseline {
-    let mut trainer = Trainer::new(BaselineKind::Wording);
+/// One baseline for each fold that is held out.
+async fn fit(lessons: &Lessons<'_>, held_out: &[Option<usize>], pause: &impl AsyncFn()) -> Vec<Baseline> {
+    let mut trainers: Vec<Trainer> = held_out.iter().map(|_| Trainer::new(BaselineKind::Wording)).collect();
     for ([instruction, question, task, answer], counts) in lessons {
-        let times = counts.iter().sum::<usize>() - held_out.map_or(0, |fold| counts[fold]);
-        if times == 0 {
-            continue;
-        }
         pause().await;
-        trainer.learn_wording(&text_request(&paired::prompt(instruction, question, None)), task, answer, times);
+        let text = text_request(&paired::prompt(instruction, question, None)).text();
+        for (trainer, held_out) in trainers.iter_mut().zip(held_out) {
+            let times = counts.iter().sum::<usize>() - held_out.map_or(0, |fold| counts[fold]);
+            if times > 0 {
+                trainer.learn_wording(&text, task, answer, times);
+            }
+        }
     }
-    trainer.finish()
+    let mut baselines = Vec::new();
+    for trainer in trainers {
+        pause().await;
+        baselines.push(trainer.finish());
+    }
+    baselines
 }

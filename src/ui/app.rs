@@ -232,9 +232,15 @@ impl App {
     }
 
     pub async fn try_reload(self) -> Result<(), String> {
+        self.reload_knowing(Vec::new()).await
+    }
+
+    /// `try_reload` that need not read these runs, if the store recognises them.
+    pub async fn reload_knowing(self, runs: Vec<Arc<Run>>) -> Result<(), String> {
         let _turn = tab::turn_at(RELOADING).lock_owned().await;
         let before = self.library.get_untracked();
-        let (mut after, _) = self.store().refresh(&before).await?;
+        let known = Library { runs: [&before.runs[..], &runs].concat(), ..before.clone() };
+        let (mut after, _) = self.store().refresh(&known).await?;
         // A run that is calling from this tab, or that changed here meanwhile, is ahead of what was read.
         let current = self.library.get_untracked();
         for run in &mut after.runs {

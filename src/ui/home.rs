@@ -27,6 +27,8 @@ pub fn page() -> AnyView {
         app.library.with(|library| library.runs.iter().filter(has_model).cloned().map(Shared).collect::<Vec<_>>())
     });
     let unfinished = computed(move || resumable.get(), unfinished_among);
+    // An import changes the library and leaves this page in one turn.
+    let shelved = move || Some(app.library.get()).filter(|_| app.here().page.is_empty());
     view! {
         <section class="hero">
             <div class="stack">
@@ -74,7 +76,7 @@ pub fn page() -> AnyView {
                 <div class="row"><a class="button" href="#/present">"Present a run"</a></div>
             </section>
         </div>
-        {afresh(move || app.library.get(), move |library| shelves(app, &library, unfinished))}
+        {afresh(shelved, move |library| library.map(|library| shelves(app, &library, unfinished)))}
     }
     .into_any()
 }

@@ -2,6 +2,7 @@
 
 mod address;
 mod app;
+mod arrivals;
 mod asking;
 mod batch;
 mod benchmark;
@@ -28,6 +29,7 @@ mod practice;
 mod present;
 mod prices;
 mod progress;
+mod rehearsal;
 mod reports;
 mod results;
 mod route;
@@ -41,5 +43,5 @@ mod terms;
 mod viewer;
 mod widgets;
 
-pub use opening::stand_by;
+pub use rehearsal::stand_by;
 pub use shell::start;

@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use leptos::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
 use super::app::App;
+use super::arrivals::Arrivals;
 use super::route::Route;
 use super::task::Task;
 use super::{pages, reports};
 use crate::browser::files::{self, Source};
-use crate::browser::importing::{self, Given, Open, OpenHere, Summary, Wake};
+use crate::browser::importing::{self, Given, Open, OpenHere, Summary};
 use crate::browser::{breathe, worker};
 use crate::catalogue::Listing;
 use crate::import::files::extension;
@@ -20,20 +20,6 @@ use crate::lazy::lazy;
 use crate::run::Run;
 
 lazy!(opening_here in errands: OpenHere = importing::open_here);
-
-/// Readies the readers and the pages for the first files. It waits until all can come from the offline copy.
-pub async fn stand_by() {
-    let workers = window().navigator().service_worker();
-    // Over plain HTTP there is no service worker.
-    let ready = (!workers.is_undefined()).then(|| workers.ready().ok()).flatten();
-    if let Some(ready) = ready
-        && JsFuture::from(ready).await.is_ok()
-    {
-        pages::fetch_ahead("results");
-        pages::fetch_ahead("benchmark");
-        worker::stand_by(&Wake).await;
-    }
-}
 
 /// Images and archives mostly lead to a benchmark, and other files to a report.
 fn likely_page(sources: &[Source]) -> &'static str {
@@ -90,10 +76,17 @@ impl App {
         }
         let busy = before.runs.iter().map(|run| run.id.clone()).filter(|id| self.is_working_on(id)).collect();
         let (given, attachments) = Given::all(&sources);
-        let (summary, _) = worker::send(&Open { sources: given, busy }, attachments, task).await?;
+        let arrivals = Arrivals::new(before, task);
+        let (summary, stamps) = worker::send(&Open { sources: given, busy }, attachments, &arrivals).await?;
         let Summary { report, runs, bundles, later: (paths, holders) } = summary;
-        self.catch_up().await;
-        breathe().await;
+        let relayed = arrivals.into_runs();
+        self.store().recognise(&relayed, &stamps);
+        let _ = self.reload_knowing(relayed).await;
+        self.announce();
+        // Runs lead to their report, and a turn here would only draw the page that is being left.
+        if runs.is_empty() {
+            breathe().await;
+        }
         if !paths.is_empty() {
             let holders = holders.into_iter().filter_map(|index| sources.get(index).cloned()).collect();
             self.store_later(holders, paths, bundles.clone());

@@ -1,18 +1,27 @@
 //! Which page a route names. Only the home page is in the first download; the others come in two groups.
 
+use std::sync::Arc;
+
+use futures::future::{FutureExt, LocalBoxFuture};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use super::app::Shared;
 use super::widgets::{Empty, afresh, loading};
 use super::*;
+use crate::bundle::Bundle;
 use crate::lazy::{NotLoaded, lazy};
+use crate::run::Run;
 
 type Group = fn(&str) -> Option<AnyView>;
+type Marking = fn(Arc<Run>, Option<Shared<Bundle>>) -> LocalBoxFuture<'static, ()>;
 
 /// The pages that follow an import most often, and so load on their own.
 const REPORTING: [&str; 4] = ["results", "inspect", "answers", "choice-answers"];
 
 lazy!(report_pages in reporting: Group = |name| Some(if name == "results" { results::page() } else { inspect::page() }));
+
+lazy!(marking in reporting: Marking = |run, bundle| results::marking::ahead(run, bundle).boxed_local());
 
 lazy!(other_pages in working: Group = |name| Some(match name {
     "catalogue" => catalogue::page(),
@@ -41,6 +50,13 @@ async fn group_of(name: &str) -> Result<Group, NotLoaded> {
 pub fn fetch_ahead(name: &'static str) {
     // On a return visit this comes before the page is mounted, when Leptos has no executor yet.
     wasm_bindgen_futures::spawn_local(async move { _ = group_of(name).await });
+}
+
+/// Does the slow part of a run's report before its page is asked for.
+pub async fn mark_ahead(run: Arc<Run>, bundle: Option<Shared<Bundle>>) {
+    if let Ok(mark) = marking().await {
+        mark(run, bundle).await;
+    }
 }
 
 pub fn page(name: String) -> AnyView {

@@ -1,6 +1,7 @@
 //! Long work that the user waits for: it shows progress, keeps the page alive and can be cancelled.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use futures::future::{AbortHandle, Abortable};
 use leptos::html::Dialog;
@@ -15,12 +16,15 @@ use crate::bundle::Bundle;
 
 /// How long work may hold the thread before the page gets a turn.
 const SLICE_MS: u64 = 40;
+/// Work that changes nothing goes this long without its dialog, which would only flash.
+const GRACE: Duration = Duration::from_millis(300);
 /// The queue of work that reads the library, takes its time and then writes what it made of it.
 pub const WORKING: &str = "working";
 
 #[derive(Clone)]
 pub struct Task {
     title: String,
+    changes_nothing: bool,
     doing: ArcRwSignal<(String, Option<f64>)>,
     preview: ArcRwSignal<Option<Arc<ObjectUrl>>>,
     last_turn: ArcStoredValue<u64>,
@@ -60,12 +64,27 @@ impl App {
 
     /// Runs `work` behind a progress dialog, and shows its error if it has one. Cancelling drops it at its next wait.
     pub fn work(self, title: &str, work: impl AsyncFnOnce(&Task) -> Result<(), String> + 'static) {
+        self.start_task(title, false, work);
+    }
+
+    /// `work` that only reads what it was given, so that the page need not be covered at once.
+    pub fn work_aside(self, title: &str, work: impl AsyncFnOnce(&Task) -> Result<(), String> + 'static) {
+        self.start_task(title, true, work);
+    }
+
+    fn start_task(
+        self,
+        title: &str,
+        changes_nothing: bool,
+        work: impl AsyncFnOnce(&Task) -> Result<(), String> + 'static,
+    ) {
         if self.task.with_untracked(Option::is_some) {
             return;
         }
         let (abort, registration) = AbortHandle::new_pair();
         let task = Task {
             title: title.to_owned(),
+            changes_nothing,
             doing: Default::default(),
             preview: Default::default(),
             last_turn: ArcStoredValue::new(0),
@@ -96,9 +115,14 @@ pub fn TaskDialog() -> impl IntoView {
     afresh(move || app.task.get(), |task| task.map(dialog))
 }
 
-fn dialog(Task { title, doing, preview, abort, .. }: Task) -> impl IntoView {
+fn dialog(Task { title, changes_nothing, doing, preview, abort, .. }: Task) -> impl IntoView {
     let element = NodeRef::<Dialog>::new();
-    Effect::new(move || _ = element.get().map(|dialog| dialog.show_modal()));
+    let show = move || _ = element.try_get().flatten().map(|dialog| dialog.show_modal());
+    if changes_nothing {
+        set_timeout(move || untrack(show), GRACE);
+    } else {
+        Effect::new(show);
+    }
     let (doing, preview, escape) = (RwSignal::from(doing), RwSignal::from(preview), abort.clone());
     view! {
         <dialog class="task" node_ref=element aria-labelledby="task-title" on:cancel=move |_: web_sys::Event| escape.abort()>

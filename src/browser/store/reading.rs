@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Weak};
 
 use idb::{KeyRange, Query};
-use js_sys::Reflect;
-use wasm_bindgen::JsValue;
+use js_sys::{Array, Reflect};
+use wasm_bindgen::{JsCast, JsValue};
 
 use super::{BUNDLES, DOCUMENTS, ENTRIES_IN_A_RECORD, LOG, RUNS, STAMPS, Store, StoreError, WAITING, stamp_key, text};
 use crate::browser::pacer;
@@ -46,9 +46,18 @@ impl SeenRun {
 }
 
 impl Seen {
-    pub(super) fn wrote(&mut self, stamp: &str, bundles: &[&Arc<Bundle>], runs: &[&Arc<Run>]) {
+    /// A run whose whole log was written comes with the key of its last record.
+    pub(super) fn wrote<'a>(
+        &mut self,
+        stamp: &str,
+        bundles: &[&Arc<Bundle>],
+        runs: impl IntoIterator<Item = (&'a Arc<Run>, Option<JsValue>)>,
+    ) {
         self.bundles.extend(bundles.iter().map(|bundle| (bundle.id.clone(), (stamp.into(), Arc::downgrade(bundle)))));
-        self.runs.extend(runs.iter().map(|run| (run.id.clone(), SeenRun::new(stamp, run, Bookmark::default()))));
+        for (run, key) in runs {
+            let entries = if key.is_some() { run.log.entries().len() } else { 0 };
+            self.runs.insert(run.id.clone(), SeenRun::new(stamp, run, Bookmark { key, entries }));
+        }
     }
 }
 
@@ -56,6 +65,21 @@ impl Seen {
 type Opened<T> = Result<Result<Arc<T>, String>, StoreError>;
 
 impl Store {
+    /// What another thread needs to `recognise` a run that this store has just written.
+    pub(crate) fn stamp_of(&self, run: &str) -> Option<JsValue> {
+        let SeenRun { stamp, log, .. } = self.0.seen.borrow().runs.get(run)?.clone();
+        Some(Array::of3(&run.into(), &stamp.into(), &log.key?).into())
+    }
+
+    /// Takes these runs for the ones that were written under `stamps`, so that `refresh` reads only what came later.
+    pub(crate) fn recognise(&self, runs: &[Arc<Run>], stamps: &Array) {
+        for fields in stamps.iter().map(JsValue::unchecked_into::<Array>) {
+            let run = runs.iter().find(|run| fields.get(0) == run.id);
+            let stamp = fields.get(1).as_string().unwrap_or_default();
+            self.0.seen.borrow_mut().wrote(&stamp, &[], run.map(|run| (run, Some(fields.get(2)))));
+        }
+    }
+
     /// Everything stored, and a message for each record that cannot be read.
     pub async fn load(&self) -> Result<(Library, Vec<String>), StoreError> {
         self.refresh(&Library::default()).await

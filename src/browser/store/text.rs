@@ -5,6 +5,8 @@ use std::fmt::Write;
 use js_sys::JsString;
 use wasm_bindgen::prelude::*;
 
+use crate::text::wide_letters;
+
 #[wasm_bindgen]
 extern "C" {
     type TextEncoder;
@@ -23,27 +25,21 @@ extern "C" {
 
 /// The same JSON with its few other characters escaped. One curly quote makes a whole string take two bytes a letter.
 pub fn narrowed(json: String) -> String {
-    let (mut narrow, mut rest) = (String::new(), json.as_str());
-    while let Some(at) = first_wide(rest) {
-        let mut letters = rest[at..].chars();
-        narrow.reserve(rest.len());
-        narrow.push_str(&rest[..at]);
-        for unit in letters.next().unwrap_or_default().encode_utf16(&mut [0; 2]) {
+    let (mut narrow, mut copied) = (String::new(), 0);
+    for (at, letter) in wide_letters(&json) {
+        narrow.reserve(if copied == 0 { json.len() + json.len() / 16 } else { 0 });
+        narrow.push_str(&json[copied..at]);
+        for unit in letter.encode_utf16(&mut [0; 2]) {
             _ = write!(narrow, "\\u{unit:04x}");
         }
-        rest = letters.as_str();
+        copied = at + letter.len_utf8();
         // Where they are not few, two bytes a letter is the shorter way.
-        if narrow.len() + rest.len() > json.len() + json.len() / 4 {
-            return json;
+        if narrow.len() > copied + json.len() / 4 {
+            copied = 0;
+            break;
         }
     }
-    if narrow.is_empty() { json } else { narrow + rest }
-}
-
-fn first_wide(text: &str) -> Option<usize> {
-    const STRIDE: usize = 64;
-    let plain = STRIDE * text.as_bytes().chunks(STRIDE).position(|chunk| !chunk.is_ascii())?;
-    Some(plain + text.as_bytes()[plain..].iter().position(|byte| !byte.is_ascii())?)
+    if copied == 0 { json } else { narrow + &json[copied..] }
 }
 
 /// `as_string`, which copies letter by letter, done by the browser a piece at a time. Anything but a string is empty.

@@ -14,7 +14,8 @@ use super::{Errand, errands};
 use crate::browser::store::Store;
 use crate::browser::{Watcher, now};
 use crate::format::to_json;
-use crate::library::Library;
+use crate::library::{Library, relay};
+use crate::run::Run;
 
 /// A progress bar needs no more than this.
 const REPORT_EVERY_MS: u64 = 60;
@@ -46,6 +47,11 @@ impl Desk {
         self.store.save(before, after).await?;
         KNOWN.set(after.clone());
         Ok(())
+    }
+
+    /// Sends a run to the watcher, in pieces.
+    pub(crate) fn relay(&self, run: &Run) {
+        relay::pieces(run).for_each(|piece| tell(Post::Piece(Uint8Array::from(piece.as_bytes()).into())));
     }
 
     /// Adds a blob or an array to what `send` returns.

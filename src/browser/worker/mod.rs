@@ -22,7 +22,7 @@ use serde::de::DeserializeOwned;
 use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{MessageEvent, WorkerOptions, WorkerType};
 
-use super::{Unwatched, Watcher, describe};
+use super::{Watcher, describe, pacer};
 use crate::format::to_json;
 use crate::lazy::NotLoaded;
 
@@ -46,10 +46,16 @@ pub async fn send<E: Errand>(
     let mut worker = Worker::hire().await?;
     let order = Post::Errand { kind: std::any::type_name::<E>().to_owned(), json: to_json(errand), attachments };
     worker.thread.post_message(&order.into()).map_err(describe)?;
+    let pause = pacer();
     loop {
         match worker.next().await? {
             Post::Step { done, total, doing } => watcher.step(done, total, &doing).await?,
             Post::Show(image) => watcher.show(&image.unchecked_into::<Uint8Array>().to_vec()),
+            Post::Piece(bytes) => {
+                let bytes = bytes.unchecked_into::<Uint8Array>().to_vec();
+                watcher.take_piece(str::from_utf8(&bytes).unwrap_or_default()).await;
+                pause().await;
+            }
             Post::Done { json, attachments } => {
                 worker.rest();
                 return Ok((serde_json::from_str(&json).map_err(|error| error.to_string())?, attachments));
@@ -61,9 +67,9 @@ pub async fn send<E: Errand>(
 }
 
 /// Starts a worker on a trifle, so that the next errand finds it ready. Holding so little memory, it may stay.
-pub async fn stand_by(trifle: &impl Errand) {
+pub async fn stand_by(trifle: &impl Errand, watcher: &impl Watcher) {
     let is_none_resting = || RESTING.with_borrow(|(workers, _)| workers.is_empty());
-    if is_none_resting() && send(trifle, Array::new(), &Unwatched).await.is_ok() {
+    if is_none_resting() && send(trifle, Array::new(), watcher).await.is_ok() {
         RESTING.with_borrow_mut(|(workers, dismissal)| _ = dismissal.take_if(|_| workers.len() == 1));
     }
 }

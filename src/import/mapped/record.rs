@@ -1,7 +1,9 @@
 //! One row of a table, read through a mapping.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -17,12 +19,14 @@ use crate::import::{endoscapes, files};
 use crate::model::{Ending, Reply, Usage};
 use crate::protocol::paired::Condition;
 use crate::reading::verdict::{self, Verdict};
-use crate::text::{clipped, grouped, split_instruction, word_key, words};
+use crate::text::{clipped, grouped, split_instruction, words};
 
 /// How tables say that the video is not known. Taken as a name, it would join unrelated frames in one cluster.
 const NO_VIDEO: [&str; 6] = ["", "na", "nan", "none", "null", "unknown"];
 /// A million bytes is some 250,000 tokens.
 const MAX_CELL_BYTES: usize = 1_000_000;
+/// What VLMEvalKit writes for a call that failed.
+static FAILED: LazyLock<Finder> = LazyLock::new(|| Finder::new("Failed to obtain answer"));
 /// The start of the name of a frame that the file does not give.
 pub const NO_IMAGE: &str = "no-image-";
 
@@ -59,11 +63,6 @@ pub struct Record {
 }
 
 impl Record {
-    /// Equal for two rows that ask the same thing.
-    pub fn content(&self) -> (&str, &Cue, &str, String, &[String], String) {
-        (&self.frame, &self.cue, &self.task, word_key(&self.question), &self.options, crate::text::fold(&self.answer))
-    }
-
     /// A resumed job asks again what had failed, so such a copy is the one to lose.
     pub fn has_failed(&self) -> bool {
         self.reply.as_ref().is_some_and(|reply| reply.ending.is_missing() || reply.text.trim().is_empty())
@@ -137,7 +136,12 @@ impl Reader<'_> {
         let further =
             column.strip_suffix("_1").into_iter().flat_map(|stem| (2..10).map(move |at| format!("{stem}_{at}")));
         let mut names = Vec::new();
-        for cell in [column.to_owned()].into_iter().chain(further).filter_map(|column| row.value(&[&column])) {
+        let mut add = |name: &str| {
+            let name = tidy(name);
+            let name = if name.as_bytes().contains(&b'\\') { name.replace('\\', "/") } else { name };
+            names.extend(Some(name).filter(|name| !name.is_empty()));
+        };
+        for cell in row.value(&[column]).into_iter().chain(further.filter_map(|column| row.value(&[&column]))) {
             let list = cell.as_str().filter(|text| text.starts_with('[')).and_then(python::literal);
             let cell = list.as_ref().unwrap_or(cell);
             for one in cell.as_array().map_or(std::slice::from_ref(cell), Vec::as_slice) {
@@ -145,15 +149,19 @@ impl Reader<'_> {
                     return Err(format!("its image cannot be read: {cause}"));
                 }
                 let one = one.get("bytes").filter(|it| it.is_string()).or(one.get("path")).unwrap_or(one);
-                names.extend(
-                    leaves(one).iter().map(|name| tidy(name).replace('\\', "/")).filter(|name| !name.is_empty()),
-                );
+                match one {
+                    Value::String(name) => add(name),
+                    _ => leaves(one).iter().for_each(|name| add(name)),
+                }
             }
         }
         let leaves_folder =
             |name: &&String| name.starts_with('/') || name.contains(':') || name.split('/').any(|part| part == "..");
         match names.iter().find(leaves_folder).filter(|_| self.source.layout == Layout::ImageFolder) {
             Some(name) => Err(format!("“{}” is not inside the metadata file's folder", clipped(name, 60))),
+            None if self.source.layout != Layout::ImageFolder && !names.iter().any(|name| name.starts_with('.')) => {
+                Ok(names)
+            }
             None => Ok(names.iter().map(|name| self.source.image_prefix() + name.trim_start_matches("./")).collect()),
         }
     }
@@ -164,7 +172,7 @@ impl Reader<'_> {
             !NO_VIDEO.contains(&&*error.to_lowercase()) && !["false", "0"].contains(&&*error.to_lowercase())
         });
         let text = match (text, error) {
-            (Some(text), _) if text.contains("Failed to obtain answer") => return Ok(Reply::failed(text)),
+            (Some(text), _) if FAILED.find(text.as_bytes()).is_some() => return Ok(Reply::failed(text)),
             (text, Some(error)) if text.as_ref().is_none_or(|text| text.trim().is_empty()) => {
                 return Ok(Reply::failed(clipped(&error, 500)));
             }
@@ -188,15 +196,19 @@ impl Reader<'_> {
     /// What a row says of its frame, whatever else it holds.
     pub fn place(&self, row: &Row, index: usize) -> Result<Record, String> {
         let is_long = |column: &&String| row.raw(&[column]).is_some_and(|text| text.len() > MAX_CELL_BYTES);
-        if let Some(column) = self.mapping.named().find(is_long) {
+        let is_short = |cell: &Value| cell.as_str().map_or(cell.is_number(), |text| text.len() <= MAX_CELL_BYTES);
+        if !row.cells.values().iter().all(is_short)
+            && let Some(column) = self.mapping.named().find(is_long)
+        {
             return Err(format!("“{column}” holds more than {} bytes of text", grouped(MAX_CELL_BYTES)));
         }
         let images = self.images(row)?;
         let video = self.label(row, Role::Video).filter(|video| !NO_VIDEO.contains(&words(video).concat().as_str()));
-        let frame = match (images.first(), &video) {
+        let several = Some(images.len()).filter(|&count| count > 1);
+        let frame = match (images.into_iter().next(), &video) {
             // A number alone would be one frame in every video.
-            (Some(name), Some(video)) if let Some(number) = options::number(name) => format!("{video}_{number}.jpg"),
-            (name, _) => name.cloned().unwrap_or_default(),
+            (Some(name), Some(video)) if let Some(number) = options::number(&name) => format!("{video}_{number}.jpg"),
+            (name, _) => name.unwrap_or_default(),
         };
         let named = self.label(row, Role::Set).map(|name| words(&name).join("_")).filter(|name| !name.is_empty());
         Ok(Record {
@@ -204,7 +216,7 @@ impl Reader<'_> {
             index,
             id: self.label(row, Role::Id),
             frame,
-            images: Some(images.len()).filter(|&count| count > 1),
+            images: several,
             video,
             set: named.map(|name| set::standard(&name).to_owned()),
             structure: self.text(row, Role::Structure),
@@ -215,7 +227,7 @@ impl Reader<'_> {
     /// `wording` is the role of the question that `reply`, a column, answers.
     pub fn read(&self, row: &Row, index: usize, wording: Role, reply: Option<&str>) -> Result<Record, String> {
         let mut record = self.place(row, index)?;
-        let without_marks = |text: String| match text.contains('<') {
+        let without_marks = |text: String| match memchr::memchr(b'<', text.as_bytes()).is_some() {
             true => text.replace("<image>", "").replace("<image 1>", "").trim().to_owned(),
             false => text,
         };

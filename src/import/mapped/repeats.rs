@@ -5,24 +5,45 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::record::Record;
 use super::source::Source;
 use super::understand::Remarks;
-use crate::text::{clipped, counted, fold};
+use crate::bundle::Cue;
+use crate::text::{Forms, clipped, counted, fold, word_key};
 
 /// VLMEvalKit numbers a question's rotated copies by adding this to its index.
 const ROTATION_STEP: u64 = 1_000_000;
 
+/// Tells which rows ask the same thing.
+pub struct Contents<'a> {
+    questions: Forms<'a>,
+    answers: Forms<'a>,
+}
+
+impl Default for Contents<'_> {
+    fn default() -> Self {
+        Self { questions: Forms::new(word_key), answers: Forms::new(fold) }
+    }
+}
+
+impl<'a> Contents<'a> {
+    /// Equal for two such rows.
+    pub fn of(&mut self, row: &'a Record) -> (&'a str, &'a Cue, &'a str, &'a [String], [usize; 2]) {
+        let texts = [self.questions.number(&row.question), self.answers.number(&row.answer)];
+        (&row.frame, &row.cue, &row.task, &row.options, texts)
+    }
+}
+
 /// Of rows with one id and one question, keeps the first that has a reply. Rows that share an id and ask different
 /// things are no repeats, and all stay.
 pub fn drop_repeated_ids(records: &mut Vec<Record>, remarks: &mut Remarks) {
-    let mut kept: HashMap<_, &Record> = HashMap::new();
+    let (mut kept, mut contents) = (HashMap::<_, &Record>::new(), Contents::default());
     for record in records.iter().filter(|record| record.id.is_some()) {
-        let first = kept.entry((&record.id, &record.set, record.content())).or_insert(record);
+        let first = kept.entry((&record.id, &record.set, contents.of(record))).or_insert(record);
         if first.has_failed() && !record.has_failed() {
             *first = record;
         }
     }
     let (mut dropped, mut differing) = (HashSet::new(), 0);
     for record in records.iter().filter(|record| record.id.is_some()) {
-        let other = kept.get(&(&record.id, &record.set, record.content()));
+        let other = kept.get(&(&record.id, &record.set, contents.of(record)));
         if let Some(other) = other.filter(|other| other.index != record.index) {
             dropped.insert(record.index);
             differing += usize::from(!record.has_failed() && record.reply != other.reply);
@@ -56,8 +77,8 @@ pub fn number_shared_ids(records: &mut [Record], remarks: &mut Remarks) {
 
 /// Flags the rows that ask what an earlier one asks.
 pub fn note<'a>(records: impl Iterator<Item = &'a Record>) -> Option<String> {
-    let mut seen = foldhash::HashSet::default();
-    let repeats = records.filter(|record| !seen.insert((&record.set, record.content())) && !record.is_in_benchmark);
+    let (mut seen, mut contents) = (foldhash::HashSet::default(), Contents::default());
+    let repeats = records.filter(|record| !seen.insert((&record.set, contents.of(record))) && !record.is_in_benchmark);
     let rows: Vec<usize> = repeats.map(|record| record.row).collect();
     let first = rows.first()?;
     Some(format!(
@@ -83,7 +104,7 @@ fn plain(label: &str) -> String {
 pub fn unify<'a>(labels: impl Iterator<Item = &'a mut String>) {
     let labels: Vec<&mut String> = labels.collect();
     let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
-    labels.iter().for_each(|label| *uses.entry(label).or_default() += 1);
+    labels.chunk_by(|a, b| a == b).for_each(|alike| *uses.entry(alike[0]).or_default() += alike.len());
     let mut spellings: Vec<(&str, usize)> = uses.into_iter().collect();
     spellings.sort_by_key(|&(label, uses)| (uses, std::cmp::Reverse(label)));
     let commonest: HashMap<String, &str> = spellings.iter().map(|&(label, _)| (plain(label), label)).collect();

@@ -30,6 +30,11 @@ impl Header {
         Self { names: Arc::new(places.iter().map(|&at| names[at].clone()).collect()), places }
     }
 
+    /// `line` has a value for each name.
+    pub fn values<K>(&self, mut line: Vec<(K, Value)>) -> Cells {
+        Cells { names: self.names.clone(), values: self.places.iter().map(|&at| line[at].1.take()).collect() }
+    }
+
     /// The cells that a short line lacks are empty.
     pub fn cells(&self, mut line: Vec<String>) -> Cells {
         let take = |&at: &usize| Value::String(line.get_mut(at).map(std::mem::take).unwrap_or_default());

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Cells, Row, Table, check_size, is_column_name};
@@ -110,27 +111,27 @@ fn by_column(document: Map<String, Value>, count: usize) -> Result<Vec<Value>, P
 
 /// The top-level JSON values of a text, each with the line that it starts on.
 pub fn json_values(text: &str) -> Result<Vec<(usize, Value)>, Problem> {
-    let text = as_strict_json(text)?;
-    let mut stream = serde_json::Deserializer::from_str(&text).into_iter::<Value>();
-    let (mut values, mut line, mut counted_to) = (Vec::new(), 1, 0);
-    loop {
+    each_value(&as_strict_json(text)?).collect()
+}
+
+/// `json_values` of strict JSON, one at a time.
+pub(super) fn each_value<'t, T: Deserialize<'t>>(text: &'t str) -> impl Iterator<Item = Result<(usize, T), Problem>> {
+    let (mut stream, mut line, mut counted_to) = (serde_json::Deserializer::from_str(text).into_iter(), 1, 0);
+    std::iter::from_fn(move || {
         let start = text.len() - text[stream.byte_offset()..].trim_start().len();
-        line += text[counted_to..start].matches('\n').count();
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted_to..start]).count();
         counted_to = start;
-        match stream.next() {
-            None => return Ok(values),
-            Some(Ok(value)) => values.push((line, value)),
-            Some(Err(error)) if error.is_eof() => {
-                return Err(Problem::at(line, "the JSON that starts here is cut off"));
-            }
-            Some(Err(error)) => return Err(Problem::at(error.line(), format!("it is not valid JSON ({error})"))),
-        }
-    }
+        Some(match stream.next()? {
+            Ok(value) => Ok((line, value)),
+            Err(error) if error.is_eof() => Err(Problem::at(line, "the JSON that starts here is cut off")),
+            Err(error) => Err(Problem::at(error.line(), format!("it is not valid JSON ({error})"))),
+        })
+    })
 }
 
 /// Python writes `NaN` and `Infinity`, which JSON does not allow, and they become `null`. Files joined end to end
 /// hold further byte order marks. The same pass counts what parsing would allocate.
-fn as_strict_json(text: &str) -> Result<Cow<'_, str>, Problem> {
+pub(super) fn as_strict_json(text: &str) -> Result<Cow<'_, str>, Problem> {
     const MENDED: [(&str, &str); 4] = [("NaN", "null"), ("-Infinity", "null"), ("Infinity", "null"), ("\u{feff}", "")];
     let (mut fixed, mut copied_to) = (String::new(), 0);
     let (mut at, mut values, mut objects) = (0, 0, 0);

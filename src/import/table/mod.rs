@@ -5,6 +5,7 @@ mod delimited;
 mod encoding;
 mod grid;
 mod json;
+mod lines;
 pub mod workbook;
 
 use std::borrow::Cow;
@@ -18,7 +19,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::Problem;
 use crate::bundle::ImageRef;
 use crate::format::{self, Format};
-use crate::text::grouped;
+use crate::text::{grouped, wide_letters};
 use cells::Cells;
 pub use delimited::MAX_ROW_BYTES;
 pub use encoding::decode;
@@ -90,8 +91,8 @@ pub fn composed(text: &str) -> String {
         _ => letter,
     };
     // Nothing below the combining marks is changed, nor are curly quotes and dashes.
-    let is_settled = |letter: char| matches!(letter, '\0'..'\u{300}' | '\u{2010}'..='\u{2027}');
-    if text.is_ascii() || text.chars().all(is_settled) { text.to_owned() } else { text.nfc().map(narrow).collect() }
+    let is_settled = |(_, letter): (usize, char)| matches!(letter, '\0'..'\u{300}' | '\u{2010}'..='\u{2027}');
+    if wide_letters(text).all(is_settled) { text.to_owned() } else { text.nfc().map(narrow).collect() }
 }
 
 /// Composed, and without the spaces and invisible marks that pasting leaves around a text.

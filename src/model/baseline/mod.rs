@@ -80,9 +80,9 @@ impl Trainer {
         }
     }
 
-    /// As `learn`, so many times over, for a baseline that does not look.
-    pub(crate) fn learn_wording(&mut self, request: &Request, task: &str, answer: &str, times: usize) {
-        self.wordings.learn(split_instruction(&request.text()).1, task, answer.trim(), times);
+    /// As `learn`, so many times over, for a baseline that does not look. `text` is the request's.
+    pub(crate) fn learn_wording(&mut self, text: &str, task: &str, answer: &str, times: usize) {
+        self.wordings.learn(split_instruction(text).1, task, answer.trim(), times);
     }
 
     pub fn finish(self) -> Baseline {

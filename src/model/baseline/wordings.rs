@@ -1,7 +1,9 @@
 //! What the training questions say about a wording: its task, and its usual answer.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::tally::Tally;
 use crate::text::word_key;

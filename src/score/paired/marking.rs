@@ -60,8 +60,8 @@ impl Marked {
         Self { outcome, read: None, span: None, doubt: None, judge_score: None, overridden: None }
     }
 
-    fn reading(read: String, reference: &str) -> Self {
-        let outcome = if read == fold(reference) { Outcome::Correct } else { Outcome::Wrong };
+    fn reading(read: String, truth: &str) -> Self {
+        let outcome = if read == truth { Outcome::Correct } else { Outcome::Wrong };
         Self { read: Some(read), ..Self::plain(outcome) }
     }
 }
@@ -92,20 +92,24 @@ impl<'a> Marker<'a> {
     }
 
     pub fn mark(&self, pair: &AskedPair, asked: &Asked) -> Marked {
-        let mut marked = self.mark_by_rule(pair, asked);
+        self.mark_against(&fold(&pair.reference), pair, asked)
+    }
+
+    /// `truth` is the pair's reference in its exact-match form.
+    pub(super) fn mark_against(&self, truth: &str, pair: &AskedPair, asked: &Asked) -> Marked {
+        let mut marked = self.mark_by_rule(truth, pair, asked);
         let key =
             self.follows_overrides.then(|| AnswerKey { call: asked.call.clone(), reference: pair.reference.clone() });
         if let Some(correct) = key.and_then(|key| self.run.log.ruling(&key)) {
             marked.overridden = Some(marked.outcome);
             marked.outcome = if correct { Outcome::Correct } else { Outcome::Wrong };
             // F1 must see what accuracy sees.
-            let truth = fold(&pair.reference);
-            marked.read = if correct { Some(truth) } else { marked.read.filter(|read| *read != truth) };
+            marked.read = if correct { Some(truth.to_owned()) } else { marked.read.filter(|read| read != truth) };
         }
         marked
     }
 
-    fn mark_by_rule(&self, pair: &AskedPair, asked: &Asked) -> Marked {
+    fn mark_by_rule(&self, truth: &str, pair: &AskedPair, asked: &Asked) -> Marked {
         let reply = self.run.log.reply(&asked.call);
         let raw = reply.map_or("", |reply| &reply.text);
         let answer = answer_text(raw);
@@ -116,10 +120,13 @@ impl<'a> Marker<'a> {
         if let Some(outcome) = unanswered {
             return Marked::plain(outcome);
         }
-        let exact = Marked::reading(fold(answer), &pair.reference);
+        let exact = Marked::reading(fold(answer), truth);
         let marked = match self.matchers.get(&*pair.task).map(|matcher| matcher.read(raw, &asked.question)) {
-            Some(Lenient::Answer(found)) if exact.outcome != Outcome::Correct || fold(&found.value) == fold(answer) => {
-                Marked { span: Some(found.span), ..Marked::reading(fold(&found.value), &pair.reference) }
+            Some(Lenient::Answer(found))
+                if let read = fold(&found.value)
+                    && (exact.outcome != Outcome::Correct || read == truth) =>
+            {
+                Marked { span: Some(found.span), ..Marked::reading(read, truth) }
             }
             Some(Lenient::Unreadable(doubt)) if exact.outcome != Outcome::Correct => {
                 Marked { doubt: Some(doubt), ..Marked::plain(Outcome::Unreadable) }

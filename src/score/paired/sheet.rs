@@ -119,7 +119,8 @@ impl Sheet {
             pause().await;
             lines.extend(some.iter().map(|line| {
                 let pair = &pairs[line.pair];
-                let marks = Condition::ALL.map(|side| pair.sides.get(&side).map(|asked| marker.mark(pair, asked)));
+                let marks = Condition::ALL
+                    .map(|side| pair.sides.get(&side).map(|asked| marker.mark_against(&line.truth, pair, asked)));
                 let classes = marks.each_ref().map(|marked| numbers.get(marked.as_ref()?.read.as_deref()?).copied());
                 Line { truth: line.truth.clone(), class: numbers[&*line.truth], marks, classes, ..*line }
             }));

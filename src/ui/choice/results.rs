@@ -50,7 +50,7 @@ fn report(app: App, sheets: Shared<Vec<Sheet>>) -> AnyView {
     let sheets = StoredValue::new(sheets);
     let save_figures = move |_| {
         let (sheets, name) = (sheets.get_value(), format!("{}.csv", stem.get_value()));
-        app.work("Resampling every figure", async move |_| {
+        app.work_aside("Resampling every figure", async move |_| {
             let (pause, mut figures) = (pacer(), Vec::new());
             for sheet in sheets.iter() {
                 figures.extend(choice::paced_measurements(sheet, &pause).await);

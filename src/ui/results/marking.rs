@@ -1,6 +1,6 @@
 //! Marks a report's runs under the rule and exclusions that the URL names, in turns so that the page stays alive.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
 
@@ -37,14 +37,33 @@ pub fn with_board(
 
 type Source = (Shared<Run>, Option<Shared<Bundle>>);
 
+/// A run, and what `Sheet::paced_leading_rule` gave for it.
+type Marked = (Shared<Run>, Rule, Vec<Sheet>);
+
+thread_local! {
+    /// The run that was marked ahead, until a report takes it.
+    static AHEAD: Cell<Option<Marked>> = Cell::default();
+}
+
+/// Marks a run and fits its baseline, for the report that is about to be shown.
+pub async fn ahead(run: Arc<Run>, bundle: Option<Shared<Bundle>>) {
+    let pause = pacer();
+    let (rule, sheets) = Sheet::paced_leading_rule(&run, &pause).await;
+    beside(&run, bundle.as_ref(), &pause).await;
+    AHEAD.set(Some((Shared(run), rule, sheets)));
+}
+
 async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
-    let (pause, mut whole_sheets) = (pacer(), Vec::new());
+    let (pause, mut whole_sheets, mut ahead) = (pacer(), Vec::new(), AHEAD.take());
     let rule = match route.get("rule").and_then(Rule::from_slug) {
         Some(rule) => rule,
         None => {
             let mut leading = Vec::new();
             for (run, _) in &sources {
-                let (rule, sheets) = Sheet::paced_leading_rule(&run.0, &pause).await;
+                let (rule, sheets) = match ahead.take_if(|(marked, ..)| marked == run) {
+                    Some((_, rule, sheets)) => (rule, sheets),
+                    None => Sheet::paced_leading_rule(&run.0, &pause).await,
+                };
                 leading.push(rule);
                 whole_sheets.extend(sheets);
             }

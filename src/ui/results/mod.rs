@@ -119,7 +119,7 @@ pub fn run_chips(app: App, runs: &[Shared<Run>]) -> AnyView {
 }
 
 fn export_csv(app: App, board: Shared<Board>) {
-    app.work("Resampling every figure", async move |_| {
+    app.work_aside("Resampling every figure", async move |_| {
         let mut measurements = Vec::new();
         for scored in &board.runs {
             measurements

@@ -60,8 +60,14 @@ pub fn PageHead(
 }
 
 pub fn name_tab(title: &str) {
-    document().set_title(&format!("{title} · Trocar"));
+    if use_context::<Offstage>().is_none() {
+        document().set_title(&format!("{title} · Trocar"));
+    }
 }
+
+/// The context of a view that is never shown.
+#[derive(Clone)]
+pub struct Offstage;
 
 /// Stands where there is nothing to show, and says what to do next.
 #[component]

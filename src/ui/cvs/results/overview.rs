@@ -36,7 +36,7 @@ pub fn view(lens: Lens, runs: Vec<Arc<Run>>, figures: Memo<Option<methods::Figur
     let runs = StoredValue::new(runs);
     let save_figures = move |_| {
         let (board, threshold, name) = (lens.board(), lens.threshold.get(), format!("{}.csv", stem.get_value()));
-        app.work("Resampling every figure", async move |_| {
+        app.work_aside("Resampling every figure", async move |_| {
             files::save(&name, rows::csv(&cvs::paced_measurements(&board, threshold, &pacer()).await).as_bytes());
             Ok(())
         });
