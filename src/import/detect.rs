@@ -61,7 +61,7 @@ pub fn open(path: &str, input: &Input, intake: &mut Intake) -> Result<Found, Pro
     if input.len() > super::input::MAX_FILE_BYTES && long_tsv::recognises(&input.head(4_096)?) {
         return Ok(Found::Table(long_tsv::read(input, Gallery::new(intake))?.into()));
     }
-    match parse(path, &input.bytes()?, intake)? {
+    match parse(path, &input.whole()?, intake)? {
         Found::Table(mut table) => {
             embedded::extract(&mut table, Gallery::new(intake))?;
             classify(path, *table, intake)

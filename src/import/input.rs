@@ -1,5 +1,6 @@
 //! A file that is read by range, so that its size need not fit in memory.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::sync::Arc;
@@ -17,11 +18,20 @@ const LARGEST_BUFFER: usize = 4 * 1024 * 1024;
 pub trait Ranged: Send + Sync {
     /// Fills the whole buffer, or fails.
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+
+    /// All the bytes, if they lie in memory.
+    fn in_memory(&self) -> Option<&[u8]> {
+        None
+    }
 }
 
 impl Ranged for Vec<u8> {
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         usize::try_from(offset).ok().and_then(|offset| self.get(offset..)).unwrap_or_default().read_exact(buffer)
+    }
+
+    fn in_memory(&self) -> Option<&[u8]> {
+        Some(self)
     }
 }
 
@@ -67,8 +77,14 @@ impl Input {
 
     /// The whole file, unless it is over the limit.
     pub fn bytes(&self) -> Result<Vec<u8>, Problem> {
+        self.whole().map(Cow::into_owned)
+    }
+
+    /// `bytes`, not copied where they lie in memory.
+    pub(super) fn whole(&self) -> Result<Cow<'_, [u8]>, Problem> {
         within_limit(self.length, MAX_FILE_BYTES)?;
-        self.head(usize::MAX)
+        let own = self.source.in_memory().and_then(|all| all.get(self.start as usize..)?.get(..self.length as usize));
+        own.map_or_else(|| self.head(usize::MAX).map(Cow::from), |own| Ok(own.into()))
     }
 
     fn buffered(&self) -> &[u8] {

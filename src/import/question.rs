@@ -83,7 +83,12 @@ impl CueImage {
     pub fn parse(path: &str) -> Option<Self> {
         // Most rows name a plain frame, such as `162_6575`, which has too few underscores for a marker.
         let stem = Some(stem(path)).filter(|stem| stem.bytes().filter(|&byte| byte == b'_').count() > 1)?;
-        let split = |marker: &str, kind: CueKind| stem.split_once(marker).map(|(frame, key)| (frame, kind, key));
+        // Setting up `split_once` for a word costs more than looking through a name.
+        let split = |marker: &str, kind: CueKind| {
+            let at =
+                stem.as_bytes().windows(marker.len()).position(|part| part[0] == b'_' && part == marker.as_bytes())?;
+            Some((&stem[..at], kind, &stem[at + marker.len()..]))
+        };
         let (frame, kind, key) = split("_bbox_", CueKind::Box).or_else(|| split("_arrow_", CueKind::Arrow))?;
         let target = match key {
             "lt" => CueTarget::Hand(Hand::Left),
@@ -91,7 +96,7 @@ impl CueImage {
             "assi" => CueTarget::Hand(Hand::Assistant),
             class => CueTarget::Class(class.to_owned()),
         };
-        Some(Self { name: format!("{stem}.jpg"), frame: format!("{frame}.jpg"), kind, target })
+        Some(Self { name: [stem, ".jpg"].concat(), frame: [frame, ".jpg"].concat(), kind, target })
     }
 }
 

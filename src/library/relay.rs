@@ -14,8 +14,8 @@ const IN_A_PIECE: usize = 250;
 
 #[derive(Serialize, Deserialize)]
 enum Piece<'a> {
-    /// The run without its pairs and its log.
-    Head(Box<Run>),
+    /// The run without its pairs and its log, and the length of that log.
+    Head(Box<Run>, usize),
     Pairs(Cow<'a, [AskedPair]>),
     Entries(Cow<'a, [Entry]>),
     End,
@@ -32,7 +32,10 @@ pub fn pieces(run: &Run) -> impl Iterator<Item = String> {
 
 fn head(run: &Run, plan: &PairedPlan) -> Piece<'static> {
     let empty = PairedPlan { set: plan.set.clone(), pairs: Vec::new(), unaskable: plan.unaskable.clone() };
-    Piece::Head(Run { plan: Arc::new(Plan::Paired(empty)), ..run.with_log(Log::default()) }.into())
+    Piece::Head(
+        Run { plan: Arc::new(Plan::Paired(empty)), ..run.with_log(Log::default()) }.into(),
+        run.log.entries().len(),
+    )
 }
 
 #[derive(Debug, Default)]
@@ -43,7 +46,7 @@ impl Receiver {
     pub fn take(&mut self, piece: &str) -> Option<Run> {
         let mut run = self.0.take();
         match serde_json::from_str(piece).ok()? {
-            Piece::Head(head) => run = Some(*head),
+            Piece::Head(head, entries) => run = Some(head.with_log(Log::with_capacity(entries))),
             Piece::Pairs(pairs) => {
                 let Plan::Paired(plan) = Arc::get_mut(&mut run.as_mut()?.plan)? else { return None };
                 plan.pairs.extend(pairs.into_owned());

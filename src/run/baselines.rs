@@ -12,13 +12,15 @@ use crate::bundle::{Bundle, PairedItem, set};
 use crate::cue;
 use crate::hash::Dice;
 use crate::model::baseline::{Baseline, BaselineKind, Trainer};
-use crate::model::{Prompt, Reply, Request, Responder};
+use crate::model::{CallKey, Prompt, Reply, Request, Responder};
 use crate::pace::{at_once, no_pause};
 use crate::protocol::paired::{self, AskedPair, Condition, PairedPlan};
 
 /// More pictures than this make the pixel baseline slow to fit and no better.
 const MAX_PICTURED_PAIRS: usize = 3_000;
 const FOLDS: usize = 5;
+/// Dealt with between two looks at the clock.
+const PAIRS_AT_ONCE: usize = 16;
 
 /// One training example.
 #[derive(Debug)]
@@ -101,34 +103,20 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
         }
         None if folds.len() < 2 => return None,
         None => {
-            for pair in &plan.pairs {
+            for some in plan.pairs.chunks(PAIRS_AT_ONCE) {
                 pause().await;
-                for asked in [Condition::Original, Condition::LessBiased].iter().filter_map(|side| pair.sides.get(side))
-                {
-                    let lesson = [&*asked.instruction, &asked.question, &pair.task, &pair.reference];
-                    lessons.entry(lesson).or_default()[folds[video(pair)]] += 1;
-                }
+                some.iter().for_each(|pair| add_lessons(&mut lessons, pair, folds[video(pair)]));
             }
             baselines = fit(&lessons, &Vec::from_iter((0..FOLDS.min(folds.len())).map(Some)), pause).await;
             Fitted::OtherVideos
         }
     };
 
-    let (mut log, mut calls, mut pairs) = (Log::default(), HashMap::default(), Vec::with_capacity(plan.pairs.len()));
-    for pair in &plan.pairs {
+    let mut answering = Answering { baselines, calls: HashMap::default(), log: Log::default() };
+    let mut pairs = Vec::with_capacity(plan.pairs.len());
+    for some in plan.pairs.chunks(PAIRS_AT_ONCE) {
         pause().await;
-        let (fold, mut own) = (folds[video(pair)] % baselines.len(), pair.clone());
-        for (asked, own) in pair.sides.values().zip(own.sides.values_mut()) {
-            let call = calls.entry((fold, &asked.instruction, &asked.question)).or_insert_with(|| {
-                let prompt = paired::prompt(&asked.instruction, &asked.question, None);
-                let call = prompt.key("wording", fold as u32);
-                let reply = Reply::finished(baselines[fold].answer(&text_request(&prompt)));
-                log.push(Entry::Reply { call: call.clone(), reply });
-                call
-            });
-            (own.call, own.picture, own.verdict) = (call.clone(), None, None);
-        }
-        pairs.push(own);
+        pairs.extend(some.iter().map(|pair| answering.ask(pair, folds[video(pair)])));
     }
     let beside = Run {
         id: format!("{}{BESIDE_SUFFIX}", run.id),
@@ -139,7 +127,7 @@ pub async fn paced_wording_beside(run: &Run, bundle: Option<&Bundle>, pause: &im
         synonyms: run.synonyms.clone(),
         responder: Responder::Baseline(BaselineKind::Wording),
         plan: Arc::new(Plan::Paired(PairedPlan { set: plan.set.clone(), pairs, unaskable: plan.unaskable.clone() })),
-        log,
+        log: answering.log,
     };
     Some((beside, fitted))
 }
@@ -154,6 +142,39 @@ fn text_request(prompt: &Prompt) -> Request {
 
 /// How often each fold holds an instruction, a question, its task and its answer.
 type Lessons<'a> = HashMap<[&'a str; 4], [usize; FOLDS]>;
+
+#[inline(never)]
+fn add_lessons<'a>(lessons: &mut Lessons<'a>, pair: &'a AskedPair, fold: usize) {
+    for asked in [Condition::Original, Condition::LessBiased].iter().filter_map(|side| pair.sides.get(side)) {
+        lessons.entry([&asked.instruction, &asked.question, &pair.task, &pair.reference]).or_default()[fold] += 1;
+    }
+}
+
+/// The baselines' replies. Each is asked each question once.
+struct Answering<'a> {
+    baselines: Vec<Baseline>,
+    calls: HashMap<(usize, &'a str, &'a str), CallKey>,
+    log: Log,
+}
+
+impl<'a> Answering<'a> {
+    /// The pair as it is asked of the baseline that its fold is held out from.
+    #[inline(never)]
+    fn ask(&mut self, pair: &'a AskedPair, fold: usize) -> AskedPair {
+        let (fold, mut own) = (fold % self.baselines.len(), pair.clone());
+        for (asked, own) in pair.sides.values().zip(own.sides.values_mut()) {
+            let call = self.calls.entry((fold, &asked.instruction, &asked.question)).or_insert_with(|| {
+                let prompt = paired::prompt(&asked.instruction, &asked.question, None);
+                let call = prompt.key("wording", fold as u32);
+                let reply = Reply::finished(self.baselines[fold].answer(&text_request(&prompt)));
+                self.log.push(Entry::Reply { call: call.clone(), reply });
+                call
+            });
+            (own.call, own.picture, own.verdict) = (call.clone(), None, None);
+        }
+        own
+    }
+}
 
 /// One baseline for each fold that is held out.
 async fn fit(lessons: &Lessons<'_>, held_out: &[Option<usize>], pause: &impl AsyncFn()) -> Vec<Baseline> {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -95,6 +95,11 @@ pub struct Log {
 }
 
 impl Log {
+    /// An empty log with room for so many replies.
+    pub(crate) fn with_capacity(replies: usize) -> Self {
+        Self { entries: Vec::with_capacity(replies), reply_at: HashMap::with_capacity(replies), ..Self::default() }
+    }
+
     pub fn entries(&self) -> &[Entry] {
         &self.entries
     }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::interval::{self, Estimate};
-use super::resample;
+use super::resample::{self, LANES, Lanes};
 
 /// One answer. `predicted` is `None` when the reply names no class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,15 +44,11 @@ pub struct ClassCounts {
 type Cluster = Vec<(usize, Counts)>;
 /// F1 by `Average`.
 type Scores = Option<[f64; 2]>;
-/// A number for each of the resamples that are summed together.
-type Lanes = [u32; LANES];
-const LANES: usize = 8;
-const _: () = assert!(interval::RESAMPLES.is_multiple_of(LANES));
 
 impl ClassCounts {
     pub fn new(answers: &[Labelled]) -> Self {
-        let mut truths: Vec<u32> =
-            answers.iter().map(|answer| answer.truth).collect::<HashSet<_>>().into_iter().collect();
+        let mut seen = HashSet::default();
+        let mut truths: Vec<u32> = answers.iter().map(|answer| answer.truth).filter(|&it| seen.insert(it)).collect();
         truths.sort_unstable();
         let classes: HashMap<u32, usize> = truths.into_iter().zip(0..).collect();
         let mut stretches: Vec<&[Labelled]> = answers.chunk_by(|a, b| a.cluster == b.cluster).collect();
@@ -120,15 +116,8 @@ impl ClassCounts {
             static KEPT: RefCell<Kept> = RefCell::default();
         }
         let make = |(kinds, copies): &(Vec<Cluster>, Vec<u32>)| {
-            let (mut series, mut totals) = (Vec::new(), Vec::new());
-            let (mut block, mut lane) = (vec![[0; LANES]; kinds.len()], 0);
-            resample::each(copies, |draws| {
-                block.iter_mut().zip(draws).for_each(|(lanes, &times)| lanes[lane] = times);
-                lane = (lane + 1) % LANES;
-                if lane == 0 {
-                    series.extend(self.scores(kinds, &block, &mut totals));
-                }
-            });
+            let (mut series, mut totals) = (Vec::with_capacity(interval::RESAMPLES), Vec::new());
+            resample::each_block(copies, |block| series.extend(self.scores(kinds, block, &mut totals)));
             series.into()
         };
         KEPT.with_borrow_mut(|kept| {
@@ -139,7 +128,7 @@ impl ClassCounts {
         })
     }
 
-    /// The scores of several resamples side by side, which the compiler turns into SIMD. `totals` is scratch space.
+    /// The scores of several resamples side by side. `totals` is scratch space.
     fn scores(&self, clusters: &[Cluster], draws: &[Lanes], totals: &mut Vec<[Lanes; 3]>) -> [Scores; LANES] {
         totals.clear();
         totals.resize(self.classes, Default::default());

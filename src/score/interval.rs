@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::resample;
+use super::resample::{self, LANES, Lanes};
 
 pub const RESAMPLES: usize = 2_000;
 /// With fewer videos than this an interval is shown with a caution, and supports no verdict.
@@ -49,23 +49,15 @@ impl Estimate {
 
 /// Evaluates `statistic` on the data and on resamples of it. `sizes` holds each cluster's number of
 /// observations, and `statistic` gets how many times each cluster is drawn.
-pub fn estimate(sizes: &[usize], statistic: impl FnMut(&[u32]) -> Option<f64>) -> Option<Estimate> {
-    estimate_by_kind(sizes, &vec![1; sizes.len()], statistic)
-}
-
-/// `estimate` where each entry stands for so many `copies` of one cluster.
-fn estimate_by_kind(
-    sizes: &[usize],
-    copies: &[u32],
-    mut statistic: impl FnMut(&[u32]) -> Option<f64>,
-) -> Option<Estimate> {
-    let value = statistic(copies)?;
+pub fn estimate(sizes: &[usize], mut statistic: impl FnMut(&[u32]) -> Option<f64>) -> Option<Estimate> {
+    let once_each = vec![1; sizes.len()];
+    let value = statistic(&once_each)?;
     let resampled = || {
         let mut values = Vec::with_capacity(RESAMPLES);
-        resample::each(copies, |draws| values.extend(statistic(draws)));
+        resample::each(&once_each, |draws| values.extend(statistic(draws)));
         values
     };
-    Some(around(value, sizes.iter().zip(copies).map(|(&size, &count)| (size, count as usize)), resampled))
+    Some(around(value, sizes.iter().map(|&size| (size, 1)), resampled))
 }
 
 /// A value with the interval that its `resampled` values give. `sizes` pairs a cluster's size with how many have it.
@@ -108,17 +100,35 @@ pub fn mean(observations: impl IntoIterator<Item = (u32, f64)>) -> Option<Estima
             (*size, *sum) = (*size + 1, *sum + value);
         }
     }
+    mean_of_clusters(clusters)
+}
+
+/// Apart from `mean`, so that the browser optimises one copy of it and not one for each caller.
+#[inline(never)]
+fn mean_of_clusters(clusters: BTreeMap<u32, (usize, f64)>) -> Option<Estimate> {
     let (kinds, copies) = resample::kinds(clusters.into_values().map(|(size, sum)| (size, sum.to_bits())).collect());
-    let sizes: Vec<usize> = kinds.iter().map(|(size, _)| *size).collect();
     let totals: Vec<[f64; 2]> = kinds.iter().map(|&(size, sum)| [size as f64, f64::from_bits(sum)]).collect();
-    estimate_by_kind(&sizes, &copies, |draws| {
-        let (mut size, mut sum) = (0.0, 0.0);
-        for (&times, total) in draws.iter().zip(&totals) {
-            size += f64::from(times) * total[0];
-            sum += f64::from(times) * total[1];
+    let value = means(&totals, &Vec::from_iter(copies.iter().map(|&count| [count; LANES])))[0];
+    let resampled = || {
+        let mut values = Vec::with_capacity(RESAMPLES);
+        resample::each_block(&copies, |block| values.extend(means(&totals, block)));
+        values
+    };
+    let sizes = kinds.iter().zip(&copies).map(|(&(size, _), &count)| (size, count as usize));
+    (!kinds.is_empty()).then(|| around(value, sizes, resampled))
+}
+
+/// The means of several resamples, from each cluster's size and sum.
+#[inline(never)]
+fn means(totals: &[[f64; 2]], draws: &[Lanes]) -> [f64; LANES] {
+    let (mut sizes, mut sums) = ([0.0; LANES], [0.0; LANES]);
+    for (times, &[size, sum]) in draws.iter().zip(totals) {
+        for lane in 0..LANES {
+            sizes[lane] += f64::from(times[lane]) * size;
+            sums[lane] += f64::from(times[lane]) * sum;
         }
-        (size > 0.0).then(|| sum / size)
-    })
+    }
+    std::array::from_fn(|lane| sums[lane] / sizes[lane])
 }
 
 /// Wilson's interval for a share of `n` independent observations, reaching `z` standard errors each way.

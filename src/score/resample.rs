@@ -15,6 +15,11 @@ const MANY_CLUSTERS: usize = 1_000;
 /// 16 MB of draws are kept for the next figure.
 const KEPT_DRAWS: usize = 4_000_000;
 
+/// A number for each of the resamples that are summed together.
+pub(super) type Lanes = [u32; LANES];
+pub(super) const LANES: usize = 8;
+const _: () = assert!(RESAMPLES.is_multiple_of(LANES));
+
 /// The clusters to resample, and how many each stands for. Few are left as they are.
 pub fn kinds<T: Ord>(clusters: Vec<T>) -> (Vec<T>, Vec<u32>) {
     if clusters.len() <= MANY_CLUSTERS {
@@ -28,37 +33,58 @@ pub fn kinds<T: Ord>(clusters: Vec<T>) -> (Vec<T>, Vec<u32>) {
 
 /// Calls `visit` once for each resample, with how many times each kind of cluster is drawn.
 pub fn each(copies: &[u32], mut visit: impl FnMut(&[u32])) {
-    let (mut dice, mut draws) = (Dice::new(SEED), vec![0; copies.len()]);
-    let is_one_each = copies.iter().all(|&count| count == 1);
-    if is_one_each && copies.len() <= MANY_CLUSTERS {
-        return kept(copies.len()).chunks_exact(copies.len().max(1)).for_each(visit);
+    let mut draws = vec![0; copies.len()];
+    each_block(copies, |block| {
+        for lane in 0..LANES {
+            draws.iter_mut().zip(block).for_each(|(drawn, lanes)| *drawn = lanes[lane]);
+            visit(&draws);
+        }
+    });
+}
+
+/// `each` for `LANES` resamples side by side, whose sums the compiler turns into SIMD.
+pub(super) fn each_block(copies: &[u32], mut visit: impl FnMut(&[Lanes])) {
+    if (1..=MANY_CLUSTERS).contains(&copies.len()) && copies.iter().all(|&count| count == 1) {
+        kept(copies).chunks_exact(copies.len()).for_each(visit);
+    } else {
+        draw(copies, &mut visit);
     }
-    for _ in 0..RESAMPLES {
+}
+
+/// The blocks of so many single clusters, one after another.
+fn kept(copies: &[u32]) -> Rc<Vec<Lanes>> {
+    thread_local! {
+        static KEPT: RefCell<HashMap<usize, Rc<Vec<Lanes>>>> = RefCell::default();
+    }
+    let clusters = copies.len();
+    KEPT.with_borrow_mut(|kept| {
+        if !kept.contains_key(&clusters) && (kept.keys().sum::<usize>() + clusters) * RESAMPLES > KEPT_DRAWS {
+            kept.clear();
+        }
+        let make = || {
+            let mut blocks = Vec::with_capacity(clusters * RESAMPLES / LANES);
+            draw(copies, &mut |block| blocks.extend_from_slice(block));
+            blocks.into()
+        };
+        kept.entry(clusters).or_insert_with(make).clone()
+    })
+}
+
+fn draw(copies: &[u32], visit: &mut dyn FnMut(&[Lanes])) {
+    let (mut dice, mut draws, mut block) = (Dice::new(SEED), vec![0; copies.len()], vec![[0; LANES]; copies.len()]);
+    let is_one_each = copies.iter().all(|&count| count == 1);
+    for lane in (0..LANES).cycle().take(RESAMPLES) {
         if is_one_each {
             draws.fill(0);
             draw_singly(&mut dice, &mut draws);
         } else {
             draw_by_kind(&mut dice, copies, &mut draws);
         }
-        visit(&draws);
-    }
-}
-
-fn kept(clusters: usize) -> Rc<[u32]> {
-    thread_local! {
-        static KEPT: RefCell<HashMap<usize, Rc<[u32]>>> = RefCell::default();
-    }
-    KEPT.with_borrow_mut(|kept| {
-        if !kept.contains_key(&clusters) && (kept.keys().sum::<usize>() + clusters) * RESAMPLES > KEPT_DRAWS {
-            kept.clear();
+        block.iter_mut().zip(&draws).for_each(|(lanes, &drawn)| lanes[lane] = drawn);
+        if lane == LANES - 1 {
+            visit(&block);
         }
-        let make = || {
-            let (mut dice, mut draws) = (Dice::new(SEED), vec![0; clusters * RESAMPLES]);
-            draws.chunks_exact_mut(clusters.max(1)).for_each(|resample| draw_singly(&mut dice, resample));
-            draws.into()
-        };
-        kept.entry(clusters).or_insert_with(make).clone()
-    })
+    }
 }
 
 fn draw_singly(dice: &mut Dice, draws: &mut [u32]) {

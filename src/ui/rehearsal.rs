@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use gloo::timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
@@ -55,5 +56,5 @@ async fn build_report(run: Arc<Run>) {
         provide_context(Offstage);
         (import_report(app, report), pages::page(route.page))
     });
-    worker::sleep(LIFE_MS).await;
+    TimeoutFuture::new(LIFE_MS).await;
 }

@@ -51,7 +51,10 @@ impl Desk {
 
     /// Sends a run to the watcher, in pieces.
     pub(crate) fn relay(&self, run: &Run) {
-        relay::pieces(run).for_each(|piece| tell(Post::Piece(Uint8Array::from(piece.as_bytes()).into())));
+        for bytes in relay::pieces(run).map(|piece| Uint8Array::from(piece.as_bytes())) {
+            let moved = Array::of1(&bytes.buffer());
+            let _ = scope().post_message_with_transfer(&Post::Piece(bytes.into()).into(), &moved);
+        }
     }
 
     /// Adds a blob or an array to what `send` returns.

@@ -36,7 +36,7 @@ pub fn read(path: &str, input: &Input) -> Option<Result<Found, Problem>> {
     if extension(path) != "txt" || input.len() > MAX_BYTES {
         return None;
     }
-    let bytes = input.bytes().ok()?;
+    let bytes = input.whole().ok()?;
     let text = table::decode(&bytes).ok()?;
     // Old Macs end a line with a carriage return alone.
     let lines = (1..).zip(text.lines().flat_map(|line| line.split('\r'))).filter(|(_, line)| !line.trim().is_empty());

@@ -71,8 +71,8 @@ fn has_word(column: &str, words: &str) -> bool {
 
 /// The column with the first of these names, as it is or inside a source row or its metadata.
 fn find<'a>(free: &[&'a str], names: &str) -> Option<&'a str> {
-    let is_named =
-        |column: &str, name: &str| column.split('_').flat_map(str::chars).eq(name.split('_').flat_map(str::chars));
+    let is_letter = |byte: &u8| *byte != b'_';
+    let is_named = |column: &str, name: &str| column.bytes().filter(is_letter).eq(name.bytes().filter(is_letter));
     ["", "doc_", "metadata_"].into_iter().find_map(|prefix| {
         let named = |name| free.iter().find(|column| column.strip_prefix(prefix).is_some_and(|it| is_named(it, name)));
         names.split_whitespace().find_map(named).copied()

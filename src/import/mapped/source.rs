@@ -145,7 +145,7 @@ fn tidy_samples(table: &mut Table) {
 fn flatten(table: &mut Table) {
     const WHOLE: [&str; 4] = ["options", "choices", "choice", "judge"];
     let (own, mut added) = (table.columns.clone(), std::collections::BTreeSet::new());
-    for row in &mut table.rows {
+    for row in table.rows.iter_mut().filter(|row| row.cells.values().iter().any(Value::is_object)) {
         let nested = row.cells.iter().filter(|(name, _)| !WHOLE.contains(&name.as_str()));
         let fields = nested.filter_map(|(name, cell)| Some((name, cell.as_object()?))).flat_map(|(name, fields)| {
             let fields = fields.iter().filter(|(key, _)| *key != UNREADABLE);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet, HashSetExt};
 
 use super::tally::Tally;
 use crate::text::word_key;
@@ -34,10 +34,12 @@ impl WordingTrainer {
 
     pub fn finish(self) -> Wordings {
         let mut merged: BTreeMap<String, Seen> = BTreeMap::new();
-        for (question, seen) in &self.questions {
-            let entry = merged.entry(key(question)).or_default();
-            entry.tasks.absorb(&seen.tasks);
-            entry.answers.absorb(&seen.answers);
+        for (question, seen) in self.questions {
+            let absorb = |known: &mut Seen| {
+                known.tasks.absorb(&seen.tasks);
+                known.answers.absorb(&seen.answers);
+            };
+            merged.entry(key(&question)).and_modify(absorb).or_insert(seen);
         }
         let mut merged: Vec<(String, Seen)> = merged.into_iter().collect();
         merged.sort_by_cached_key(|(_, seen)| Reverse(seen.answers.total()));
@@ -103,10 +105,14 @@ impl Wordings {
         Some(Recalled { task: &self.tasks[known.task], wording, answer })
     }
 
+    #[inline(never)]
     fn add_neighbour(&mut self, key: &str) {
         let words = distinct_words(key);
         for word in &words {
-            self.neighbours_by_word.entry((*word).to_owned()).or_default().push(self.neighbours.len());
+            match self.neighbours_by_word.get_mut(*word) {
+                Some(having) => having.push(self.neighbours.len()),
+                None => _ = self.neighbours_by_word.insert((*word).to_owned(), vec![self.neighbours.len()]),
+            }
         }
         self.neighbours.push((key.to_owned(), words.len()));
     }
@@ -131,8 +137,6 @@ pub fn key(question: &str) -> String {
 
 /// Never empty: an empty key is one empty word.
 fn distinct_words(key: &str) -> Vec<&str> {
-    let mut words: Vec<&str> = key.split(' ').collect();
-    words.sort_unstable();
-    words.dedup();
-    words
+    let mut seen = HashSet::with_capacity(16);
+    key.split(' ').filter(|word| seen.insert(*word)).collect()
 }

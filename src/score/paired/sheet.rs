@@ -219,9 +219,10 @@ impl Sheet {
     }
 }
 
-/// In no order.
 fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    texts.collect::<foldhash::HashSet<_>>().into_iter().collect()
+    // Collecting would make room for every line.
+    let mut seen = foldhash::HashSet::default();
+    texts.filter(|text| seen.insert(*text)).collect()
 }
 
 /// For each pair, whether its slot is there under all four cues. Prediction files name no slots;
