@@ -54,6 +54,10 @@ export async function scoring(report) {
   report("Longest main-thread task before that, as the idle page loads the rest of its code", "", `${Math.max(...tries.map(({ readying }) => readying))} ms`);
   reportTask(report, "that import and scoring", Math.max(...tries.map(({ longest }) => longest)));
 
+  const hasty = [];
+  for (let at = 0; at < TRIES; at++) hasty.push(await withSession((session) => score(session, llavaFiles()), { isHasty: true }));
+  report("LLaVA's files, given the moment that a first visit's screen appears", "", `${median(hasty.map((one) => one.seconds)).toFixed(2)} s`);
+
   const large = await withSession((session) => score(session, multiplied(llavaFiles(), 10, session.folder, laterFrame)));
   const [time, size] = [large.seconds / seconds, large.peak / peak];
   const measured = `${large.seconds.toFixed(1)} s (${time.toFixed(1)}x); ${megabytes(large.peak)} against ${megabytes(peak)} (${size.toFixed(1)}x)`;

@@ -162,3 +162,17 @@ pub fn split_instruction(text: &str) -> (&str, &str) {
     let end = ends.find(|&end| before_question[end..].starts_with(char::is_whitespace)).unwrap_or(0);
     (&text[..end], text[end..].trim_start())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_letters_are_found_wherever_they_stand() {
+        for gap in (0..20).map(|length| "a".repeat(length)) {
+            let text = format!("{gap}é{gap}’🙂{gap}");
+            let plainly = text.char_indices().filter(|(_, letter)| !letter.is_ascii());
+            assert_eq!(Vec::from_iter(wide_letters(&text)), Vec::from_iter(plainly));
+        }
+    }
+}

@@ -21,11 +21,12 @@ export async function peer(script, ...args) {
   return (await promisify(execFile)(process.env.TROCAR_PYTHON, [join(ROOT, "benches/peers", script), ...args])).stdout;
 }
 
-/** Calls `use` with a session on the home page, and clears everything away afterwards. */
-export async function withSession(use) {
+/** Calls `use` with a session on the home page, and clears everything away afterwards. A hasty user does not let it idle first. */
+export async function withSession(use, { isHasty = false } = {}) {
   const session = new Session();
   try {
     await session.start();
+    if (!isHasty) await session.idle();
     return await use(session);
   } catch (error) {
     console.error(await session.page?.locator("body").innerText().catch(() => ""));
@@ -49,11 +50,15 @@ class Session {
     await this.attach();
     await this.page.goto(this.site.url);
     await this.page.getByRole("link", { name: "Trocar home" }).waitFor();
-    await this.page.getByText("Saved for use without a network.").waitFor();
     await this.page.evaluate(() => {
       window.longTasks = [];
       new PerformanceObserver((list) => window.longTasks.push(...list.getEntries().map(({ duration }) => duration))).observe({ type: "longtask" });
     });
+  }
+
+  /** Waits until the page has stored itself for use offline, and has readied the rest of its code. */
+  async idle() {
+    await this.page.getByText("Saved for use without a network.").waitFor();
     await pause(1500);
     /** The longest task while the page loaded the rest of its code, which is no part of any work that follows. */
     this.readying = await this.longestTask();

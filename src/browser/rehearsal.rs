@@ -13,15 +13,23 @@ use crate::export::rows;
 use crate::library::Library;
 use crate::score::paired::{Scope, paced_measurements};
 
+/// Enough for the browser to optimise what is done for each row. More would help more, and cost every visit more.
+const PAIRS: usize = 500;
 const VIDEOS: usize = 12;
+const INSTRUCTION: &str = "You are in a dry run.";
 
 fn answers(name: &str, subject: &str) -> Source {
     let row = |at: usize| {
-        let (frame, question) = (format!("{}_{at}.jpg", at % VIDEOS), format!("What is the {subject} doing?"));
-        let [reference, reply] = [5, subject.len()].map(|step| if at.is_multiple_of(step) { "cut" } else { "retract" });
-        format!("{}\n", json!({"image": frame, "question": question, "gt": reference, "pred": reply, "task": "Action"}))
+        let [drawn, cue] = if at.is_multiple_of(3) { ["_bbox_lt", "Box_Cue"] } else { ["", "No_Cue"] };
+        let image = format!("{}_{}{drawn}.jpg", 1 + at % VIDEOS, 25 * (1 + at / 24));
+        let question = format!("{INSTRUCTION} What is the {subject}’s move number {}?", at % 40);
+        let reference = if at.is_multiple_of(5) { "cut" } else { "retract" };
+        let reply = ["retract", "cut", "retract", "It may not cut the duct."][at / subject.len() % 4];
+        let row =
+            json!({"image": image, "question": question, "gt": reference, "pred": reply, "task": "Action", "cue": cue});
+        format!("{row}\n")
     };
-    Source::of_bytes(name, (0..2 * VIDEOS).map(row).collect::<String>().as_bytes())
+    Source::of_bytes(name, (0..PAIRS).map(row).collect::<String>().as_bytes())
 }
 
 pub async fn rehearse(desk: &Desk) -> Result<(), String> {

@@ -18,7 +18,8 @@ enum Piece<'a> {
     Head(Box<Run>, usize),
     Pairs(Cow<'a, [AskedPair]>),
     Entries(Cow<'a, [Entry]>),
-    End,
+    /// How many pairs and entries were sent.
+    End(usize, usize),
 }
 
 /// What a `Receiver` makes the run of again. A run of another kind has none.
@@ -26,7 +27,8 @@ pub fn pieces(run: &Run) -> impl Iterator<Item = String> {
     run.paired().into_iter().flat_map(move |plan| {
         let pairs = plan.pairs.chunks(IN_A_PIECE).map(|some| Piece::Pairs(some.into()));
         let entries = run.log.entries().chunks(IN_A_PIECE).map(|some| Piece::Entries(some.into()));
-        [head(run, plan)].into_iter().chain(pairs).chain(entries).chain([Piece::End]).map(|piece| to_json(&piece))
+        let end = Piece::End(plan.pairs.len(), run.log.entries().len());
+        [head(run, plan)].into_iter().chain(pairs).chain(entries).chain([end]).map(|piece| to_json(&piece))
     })
 }
 
@@ -42,7 +44,7 @@ fn head(run: &Run, plan: &PairedPlan) -> Piece<'static> {
 pub struct Receiver(Option<Run>);
 
 impl Receiver {
-    /// Gives the run that this piece completes. A run with a piece that cannot be read is never given.
+    /// Gives the run that this piece completes. A run with a piece that is lost or cannot be read is never given.
     pub fn take(&mut self, piece: &str) -> Option<Run> {
         let mut run = self.0.take();
         match serde_json::from_str(piece).ok()? {
@@ -52,7 +54,12 @@ impl Receiver {
                 plan.pairs.extend(pairs.into_owned());
             }
             Piece::Entries(entries) => run.as_mut()?.log.extend(entries.into_owned()),
-            Piece::End => return run,
+            Piece::End(pairs, entries) => {
+                let is_whole = |run: &Run| {
+                    run.paired().is_some_and(|plan| plan.pairs.len() == pairs) && run.log.entries().len() == entries
+                };
+                return run.filter(is_whole);
+            }
         }
         self.0 = run;
         None

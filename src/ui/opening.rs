@@ -83,8 +83,8 @@ impl App {
         self.store().recognise(&relayed, &stamps);
         let _ = self.reload_knowing(relayed).await;
         self.announce();
-        // Runs lead to their report, and a turn here would only draw the page that is being left.
-        if runs.is_empty() {
+        // A page sees the new library before the route moves on. The home page need not, if runs lead away from it.
+        if runs.is_empty() || !self.here().page.is_empty() {
             breathe().await;
         }
         if !paths.is_empty() {

@@ -1,5 +1,6 @@
 //! Which page a route names. Only the home page is in the first download; the others come in two groups.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use futures::future::{FutureExt, LocalBoxFuture};
@@ -19,9 +20,15 @@ type Marking = fn(Arc<Run>, Option<Shared<Bundle>>) -> LocalBoxFuture<'static, (
 /// The pages that follow an import most often, and so load on their own.
 const REPORTING: [&str; 4] = ["results", "inspect", "answers", "choice-answers"];
 
-lazy!(report_pages in reporting: Group = |name| Some(if name == "results" { results::page() } else { inspect::page() }));
+lazy!(report_pages in reporting: (Group, Marking) = (
+    |name| Some(if name == "results" { results::page() } else { inspect::page() }),
+    |run, bundle| results::marking::ahead(run, bundle).boxed_local(),
+));
 
-lazy!(marking in reporting: Marking = |run, bundle| results::marking::ahead(run, bundle).boxed_local());
+thread_local! {
+    /// Set once the reports' code is here.
+    static MARKING: Cell<Option<Marking>> = Cell::default();
+}
 
 lazy!(other_pages in working: Group = |name| Some(match name {
     "catalogue" => catalogue::page(),
@@ -43,7 +50,12 @@ lazy!(other_pages in working: Group = |name| Some(match name {
 }));
 
 async fn group_of(name: &str) -> Result<Group, NotLoaded> {
-    if REPORTING.contains(&name) { report_pages().await } else { other_pages().await }
+    if !REPORTING.contains(&name) {
+        return other_pages().await;
+    }
+    let (group, marking) = report_pages().await?;
+    MARKING.set(Some(marking));
+    Ok(group)
 }
 
 /// Starts on the code of a page that is likely to be next.
@@ -52,9 +64,9 @@ pub fn fetch_ahead(name: &'static str) {
     wasm_bindgen_futures::spawn_local(async move { _ = group_of(name).await });
 }
 
-/// Does the slow part of a run's report before its page is asked for.
+/// Does the slow part of a run's report before its page is asked for. It never waits for a download.
 pub async fn mark_ahead(run: Arc<Run>, bundle: Option<Shared<Bundle>>) {
-    if let Ok(mark) = marking().await {
+    if let Some(mark) = MARKING.get() {
         mark(run, bundle).await;
     }
 }

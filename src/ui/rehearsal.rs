@@ -38,7 +38,7 @@ pub async fn stand_by() {
         pages::fetch_ahead("benchmark");
         let arrivals = Arrivals::new(Library::default(), &Unwatched);
         worker::stand_by(&Wake, &arrivals).await;
-        // Any other page may be on a stage, or at work.
+        // Building it is the larger part, and any other page may be on a stage or at work.
         if let Some(run) = arrivals.into_runs().pop().filter(|_| Route::current().page.is_empty()) {
             build_report(run).await;
         }

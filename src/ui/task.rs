@@ -78,7 +78,9 @@ impl App {
         changes_nothing: bool,
         work: impl AsyncFnOnce(&Task) -> Result<(), String> + 'static,
     ) {
-        if self.task.with_untracked(Option::is_some) {
+        // Work aside leaves the page open to a drop or a click, whose work then takes the dialog and waits its turn.
+        let is_aside = move || self.task.with_untracked(|task| task.as_ref().map(|task| task.changes_nothing));
+        if is_aside().is_some_and(|is_aside| changes_nothing || !is_aside) {
             return;
         }
         let (abort, registration) = AbortHandle::new_pair();
@@ -98,7 +100,9 @@ impl App {
                 work(&task).await
             };
             let result = Abortable::new(in_turn, registration).await;
-            self.task.set(None);
+            if is_aside() == Some(changes_nothing) {
+                self.task.set(None);
+            }
             if task.abort.is_aborted() {
                 // The work may have been dropped between storing a change and showing it.
                 self.reload().await;

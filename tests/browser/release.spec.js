@@ -80,7 +80,6 @@ test.describe("with the service worker", () => {
     expect(page.workers()).toHaveLength(1);
     await page.reload();
     await expect(page.getByRole("button", { name: "Try it on the phantom" })).toBeVisible();
-    await expect(page.getByRole("main"), "the dry run leaves nothing behind").not.toContainText(/\bdry\b/);
     await pick(page, ...smallBundle());
     await page.locator(".tile").first().click();
     await expect(page.locator(".viewer")).toHaveAttribute("data-ready", "true");

@@ -282,3 +282,12 @@ fn a_control_file_joins_its_run_as_that_control() {
     let run = only_run(open_in_turn(&[&paths[0], &paths[1]]));
     assert_eq!(Sheet::new(&run, Rule::Exact, &Scope::default()).contrasts(), [Contrast::FrameGain]);
 }
+
+#[test]
+fn a_frame_has_one_name_however_its_path_is_written() {
+    let names = ["170_25.jpg", "0170_25.jpg", "170_025.jpg", "170_25.png", "1/170_25.jpg", "./170_25_bbox_lt.jpg"];
+    let rows = names.map(|name| format!("{name},Is it in {name}?,no,no\n")).concat();
+    let folder = tempfile::tempdir().unwrap();
+    let run = only_run(open_in_turn(&[&write(folder.path(), "a.csv", format!("image,question,pred,gt\n{rows}"))]));
+    assert_eq!(Vec::from_iter(run.paired().unwrap().pairs.iter().map(|pair| &*pair.frame)), ["170_25.jpg"; 6]);
+}

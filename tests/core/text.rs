@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use trocar::text::{word_key, words};
+use trocar::text::{fold, word_key, words};
 
 #[test]
 fn a_word_key_keeps_the_words_and_nothing_else() {
@@ -16,5 +16,10 @@ proptest! {
     #[test]
     fn a_word_key_is_the_words_joined(text in "[ -~\t\n]{0,30}|\\PC{0,12}") {
         prop_assert_eq!(word_key(&text), words(&text).join(" "));
+    }
+
+    #[test]
+    fn a_folded_text_is_its_words_in_lower_case(text in "[aB., \t\n\x0b\x1f]{0,8}|\\PC{0,12}") {
+        prop_assert_eq!(fold(&text), text.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase());
     }
 }

@@ -40,7 +40,7 @@ impl Watcher for Progress<'_> {
 pub struct Batching<'a> {
     host: PageHost<'a, Progress<'a>>,
     batch: Vec<(Sha256Hex, Vec<u8>)>,
-    /// Why a kept file could not be read. It would pass for one that is gone, so the import fails at its next flush.
+    /// Why a kept file could not be read. It would pass for one that is gone, so the import fails at the next batch.
     fault: Option<String>,
     /// Leaves the last `store_batch` to the caller, who has something more urgent to do first.
     pub holds_last_batch: bool,

@@ -57,3 +57,34 @@ impl Table {
         Self::of_rows(rows.collect::<Option<Vec<_>>>().filter(|rows| rows.len() > 1)?).ok()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::json_values;
+    use super::*;
+
+    const FIRST: &str = r#"{"question": "Where’s it?\n", "gt": 1.50, "tags": {"a": [null]}}"#;
+
+    #[test]
+    fn even_lines_make_the_table_that_the_long_way_makes() {
+        let text = format!("\n{FIRST}\r\n\n{}\n", r#"{"question": "", "gt": NaN, "tags": true}"#);
+        let (short, long) = (Table::from_even_lines(&text).unwrap(), Table::from_json(json_values(&text).unwrap()));
+        assert_eq!(short.write_stored(), long.unwrap().write_stored());
+        assert_eq!(Vec::from_iter(short.rows.iter().map(|row| row.number)), [2, 4]);
+    }
+
+    #[test]
+    fn other_lines_are_left_to_the_long_way() {
+        let seconds = [
+            r#"{"gt": 1, "question": "", "tags": 1}"#,
+            r#"{"question": "", "gt": 1}"#,
+            r#"{"question": "", "gt": 1, "tags": 1, "pred": 1}"#,
+            r#"{"question": "", "gt": 1, "tags": 1"#,
+            "",
+        ];
+        let twice = [r#"{"gt": 1, "gt": 2}"#, r#"{"GT": 1}"#].map(|line| format!("{line}\n{line}"));
+        for text in seconds.map(|second| format!("{FIRST}\n{second}")).iter().chain(&twice) {
+            assert!(Table::from_even_lines(text).is_none(), "{text}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use leptos::prelude::*;
 
@@ -37,6 +38,9 @@ pub fn with_board(
 
 type Source = (Shared<Run>, Option<Shared<Bundle>>);
 
+/// No report follows an import that fails, or one whose columns are in doubt.
+const KEPT_AHEAD: Duration = Duration::from_secs(20);
+
 /// A run, and what `Sheet::paced_leading_rule` gave for it.
 type Marked = (Shared<Run>, Rule, Vec<Sheet>);
 
@@ -51,6 +55,7 @@ pub async fn ahead(run: Arc<Run>, bundle: Option<Shared<Bundle>>) {
     let (rule, sheets) = Sheet::paced_leading_rule(&run, &pause).await;
     beside(&run, bundle.as_ref(), &pause).await;
     AHEAD.set(Some((Shared(run), rule, sheets)));
+    set_timeout(|| AHEAD.set(None), KEPT_AHEAD);
 }
 
 async fn mark((sources, route): (Vec<Source>, Route)) -> Shared<Board> {
@@ -123,6 +128,7 @@ pub async fn beside(run: &Run, bundle: Option<&Shared<Bundle>>, pause: &impl Asy
     let found = paced_wording_beside(run, bundle.map(|bundle| &**bundle), pause).await;
     let found = found.map(|(beside, fitted)| (Arc::new(beside), fitted));
     KEPT.with_borrow_mut(|kept| {
+        kept.retain(|_, (plan, ..)| plan.strong_count() > 0);
         if kept.len() >= MOST_KEPT {
             kept.clear();
         }

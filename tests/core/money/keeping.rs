@@ -6,7 +6,7 @@ use std::sync::Arc;
 use trocar::format;
 use trocar::import::{Disk, Level, Opened};
 use trocar::library::backup::Backup;
-use trocar::library::{Library, sliced};
+use trocar::library::{Library, relay, sliced};
 use trocar::protocol::paired::Condition;
 
 use super::fixture;
@@ -84,6 +84,25 @@ fn a_record_read_in_pieces_is_the_record_read_whole() {
     for broken in [&bundle_text[..300_001], "", "]]\"\\", &bundle_text.replacen("\"version\":1", "\"version\":9", 1)] {
         let in_pieces = pollster::block_on(sliced::read_bundle(broken, &pause));
         assert_eq!(in_pieces.unwrap_err().to_string(), format::read_bundle(broken).unwrap_err().to_string());
+    }
+}
+
+#[test]
+fn a_relayed_run_arrives_whole_or_not_at_all() {
+    let run = made::scripted(&benchmark(20, 15), &Condition::USUAL, |at, _| at % 3 == 0);
+    let pieces: Vec<&str> = relay::pieces(&run).map(|piece| &*piece.leak()).collect();
+    assert!(pieces.len() > 6);
+    let received = |pieces: &[&str]| {
+        let mut receiver = relay::Receiver::default();
+        pieces.iter().filter_map(|piece| receiver.take(piece)).collect::<Vec<_>>()
+    };
+    assert_eq!(received(&pieces.repeat(2)), [(*run).clone(), (*run).clone()]);
+    for at in 0..pieces.len() {
+        for stand_in in [&[][..], &[&pieces[at][1..]]] {
+            let faulty = [&pieces[..at], stand_in, &pieces[at + 1..]].concat();
+            assert_eq!(received(&faulty), [], "piece {at}");
+            assert_eq!(received(&[faulty, pieces.clone()].concat()), [(*run).clone()], "piece {at}");
+        }
     }
 }
 

@@ -111,3 +111,17 @@ fn f1_equals_scikit_learns_over_the_true_classes() {
     assert_close(counts.f1(Average::Weighted).unwrap(), 0.5178571428571429);
     assert_eq!(ClassCounts::new(&[]).f1(Average::Macro), None);
 }
+
+#[test]
+fn a_mean_is_resampled_as_any_other_statistic_is() {
+    let sizes = [3, 1, 7, 2, 9, 4, 4, 6, 1, 5, 8];
+    let value = |video: usize, at: usize| ((video * 7 + at * 3) % 5) as f64;
+    let observations =
+        (0..).zip(sizes).flat_map(|(video, size)| (0..size).map(move |at| (video as u32, value(video, at))));
+    let one_by_one = interval::estimate(&sizes, |draws| {
+        let drawn = observations.clone().flat_map(|(video, value)| vec![value; draws[video as usize] as usize]);
+        Some(drawn.clone().sum::<f64>() / drawn.count() as f64)
+    });
+    assert!(one_by_one.unwrap().interval.is_some());
+    assert_eq!(interval::mean(observations), one_by_one);
+}
