@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -128,21 +128,21 @@ pub struct PairKey {
 
 impl PairKey {
     pub fn of_items<'a>(items: impl Iterator<Item = &'a PairedItem>) -> Vec<Self> {
-        Self::number(items.map(|item| (&*item.frame, &item.cue, &*item.original, &*item.answer)))
+        Self::number(items.map(|item| (&*item.frame, &item.cue, &*item.original, &*item.answer))).collect()
     }
 
-    fn number<'a>(contents: impl Iterator<Item = (&'a str, &'a Cue, &'a str, &'a str)>) -> Vec<Self> {
-        let (hasher, mut seen) = (BuildHasherDefault::<DefaultHasher>::default(), HashMap::<u64, u32>::default());
+    fn number<'a>(contents: impl Iterator<Item = (&'a str, &'a Cue, &'a str, &'a str)>) -> impl Iterator<Item = Self> {
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        let mut seen = HashMap::<u64, u32>::with_capacity(contents.size_hint().0);
         // A benchmark repeats few wordings and answers, so each is normalised once.
         let mut texts: HashMap<(&str, &str), u64> = HashMap::default();
-        let keys = contents.map(|(frame, cue, question, reference)| {
+        contents.map(move |(frame, cue, question, reference)| {
             let normalised = || hasher.hash_one((word_key(question), fold(reference)));
             let content = hasher.hash_one((frame, cue, texts.entry((question, reference)).or_insert_with(normalised)));
             let occurrence = seen.entry(content).or_default();
             *occurrence += 1;
             Self { content, occurrence: *occurrence }
-        });
-        keys.collect()
+        })
     }
 }
 
@@ -194,6 +194,10 @@ impl PairedPlan {
     }
 
     pub fn keys(&self) -> Vec<PairKey> {
+        self.each_key().collect()
+    }
+
+    pub(crate) fn each_key(&self) -> impl Iterator<Item = PairKey> {
         PairKey::number(self.pairs.iter().map(|pair| (&*pair.frame, &pair.cue, pair.question(), &*pair.reference)))
     }
 

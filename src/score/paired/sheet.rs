@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::marking::{Marked, Marker, Rule};
 use super::{Group, Slice};
 use crate::bundle::{CueKind, task};
-use crate::pace::{at_once, no_pause};
+use crate::pace::{self, at_once, no_pause};
 use crate::protocol::paired::{AskedPair, Condition, PairKey};
 use crate::run::Run;
 use crate::score::classes::Labelled;
@@ -86,20 +86,22 @@ impl Sheet {
 
     pub async fn paced(run: &Arc<Run>, rule: Rule, scope: &Scope, pause: &impl AsyncFn()) -> Self {
         pause().await;
-        let (pairs, keys, conditions) =
-            run.paired().map(|plan| (&plan.pairs[..], plan.keys(), plan.conditions())).unwrap_or_default();
+        let (pairs, conditions) = run.paired().map(|plan| (&plan.pairs[..], plan.conditions())).unwrap_or_default();
+        let keys = match run.paired() {
+            Some(plan) => pace::collect(plan.each_key(), pause).await,
+            None => Vec::new(),
+        };
         pause().await;
         let clusters =
             number_clusters(&pairs.iter().map(|pair| pair.video.as_ref().ok_or(&pair.frame)).collect::<Vec<_>>());
         let kept: Vec<usize> = (0..pairs.len()).filter(|&at| !scope.left_out.contains(&keys[at])).collect();
         pause().await;
-        let aligned = alignment(kept.iter().map(|&at| &pairs[at]));
+        let aligned = paced_alignment(kept.iter().map(|&at| &pairs[at]), pause).await;
         let line = |(at, aligned): (usize, bool)| {
             let (truth, marks, classes) = (fold(&pairs[at].reference), Default::default(), Default::default());
             Line { pair: at, key: keys[at], cluster: clusters[at], truth, aligned, class: 0, marks, classes }
         };
-        pause().await;
-        let lines: Vec<Line> = kept.into_iter().zip(aligned).map(line).collect();
+        let lines = pace::collect(kept.into_iter().zip(aligned).map(line), pause).await;
         let by_video = pairs.iter().all(|pair| pair.video.is_some());
         let blank = Self { run: run.clone(), rule, conditions, left_out: pairs.len() - lines.len(), lines, by_video };
         blank.marked_again(run, rule, scope, pause).await
@@ -228,6 +230,10 @@ fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
 /// For each pair, whether its slot is there under all four cues. Prediction files name no slots;
 /// there the n-th pair of a cue with one frame, task and answer is one slot.
 pub fn alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>) -> Vec<bool> {
+    at_once(paced_alignment(pairs, &no_pause))
+}
+
+async fn paced_alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>, pause: &impl AsyncFn()) -> Vec<bool> {
     // How often each subject is asked under each kind of cue.
     let (mut subjects, mut counts) = (HashMap::default(), Vec::<[usize; CueKind::ALL.len()]>::new());
     let slot = |pair: &'a AskedPair| {
@@ -237,7 +243,7 @@ pub fn alignment<'a>(pairs: impl Iterator<Item = &'a AskedPair>) -> Vec<bool> {
         counts[subject][pair.cue.kind as usize] += 1;
         (subject, counts[subject][pair.cue.kind as usize])
     };
-    let slots: Vec<(usize, usize)> = pairs.map(slot).collect();
+    let slots = pace::collect(pairs.map(slot), pause).await;
     let is_aligned = |(subject, occurrence): (usize, usize)| {
         let [uncued, cued @ ..] = counts[subject];
         uncued < occurrence && cued.iter().all(|&count| count >= occurrence)
