@@ -3,7 +3,7 @@ import { readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { prepareRun, timeBareLoop, timeRun } from "./support/calls.js";
 import { questionBundle } from "./support/data.js";
-import { megabytes, peer, reportTask, withSession } from "./support/session.js";
+import { median, megabytes, peer, reportTask, withSession } from "./support/session.js";
 import { waitingServer } from "./support/waiting-server.js";
 
 const [CALLS, LATENCY_MS] = [1000, 200];
@@ -21,20 +21,30 @@ async function exportSize(page) {
   return statSync(await download.path()).size;
 }
 
+async function ask(session, atOnce) {
+  const { files, questions } = questionBundle(session.folder, CALLS);
+  const server = await waitingServer(LATENCY_MS, atOnce > 6 && session.folder);
+  await prepareRun(session, files, server, atOnce);
+  await session.longestTask();
+  return { questions, server, seconds: await timeRun(session, server, CALLS), longest: await session.longestTask() };
+}
+
 export async function throughput(report) {
-  for (const [atOnce, slack] of [[6, 0.1], [32, 0.25]]) {
+  // The short run keeps both cores busy, and so varies with whatever else the machine does.
+  for (const [atOnce, slack, count] of [[6, 0.1, 1], [32, 0.25, 5]]) {
+    const tries = [];
+    while (tries.length < count - 1) tries.push(await withSession((session) => ask(session, atOnce)));
     await withSession(async (session) => {
-      const { files, questions } = questionBundle(session.folder, CALLS);
-      const server = await waitingServer(LATENCY_MS, atOnce > 6 && session.folder);
-      await prepareRun(session, files, server, atOnce);
-      await session.longestTask();
-      const [seconds, longest] = [await timeRun(session, server, CALLS), await session.longestTask()];
+      tries.push(await ask(session, atOnce));
+      const [{ questions, server }, times] = [tries.at(-1), tries.map((one) => one.seconds)];
+      const [seconds, longest] = [median(times), Math.max(...tries.map((one) => one.longest))];
+      const range = count > 1 ? `; ${Math.min(...times).toFixed(1)} to ${Math.max(...times).toFixed(1)}` : "";
       const [ideal, theirs] = [(Math.ceil(CALLS / atOnce) * LATENCY_MS) / 1000, await inspect(session.folder, questions, atOnce)];
       const lead = theirs.seconds / seconds;
       report(
         `1,000 image questions, ${atOnce} at a time`,
         `within ${100 * slack}% of ${ideal} s${atOnce > 6 ? ", and 5x Inspect" : ""}`,
-        `${seconds.toFixed(1)} s (+${(100 * (seconds / ideal - 1)).toFixed(0)}%); Inspect ${theirs.seconds.toFixed(1)} s (${lead.toFixed(1)}x)`,
+        `${seconds.toFixed(1)} s (+${(100 * (seconds / ideal - 1)).toFixed(0)}%${range}); Inspect ${theirs.seconds.toFixed(1)} s (${lead.toFixed(1)}x)`,
         seconds <= (1 + slack) * ideal && (atOnce <= 6 || lead >= 5),
       );
       if (atOnce <= 6) return;
