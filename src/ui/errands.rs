@@ -10,7 +10,7 @@ const NEEDS_STORAGE: &str = "This needs the browser's storage, which is blocked 
                              Allow site data for this page, or leave private browsing.";
 
 impl App {
-    /// A worker shares only the database with the page, so without one it cannot see what is open here.
+    /// A worker finds the library in the database, so without one it cannot see what is open here.
     pub async fn send_errand<E: Errand>(
         self,
         errand: &E,
