@@ -1,7 +1,9 @@
 //! Content hashes: the names of stored images and of requests.
 
 use std::fmt;
+use std::hash::Hash;
 
+use foldhash::HashSetExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -70,6 +72,12 @@ impl fmt::Display for Sha256Hex {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.0)
     }
+}
+
+/// Each item once, in order of appearance. Collecting into a set would make room for every repeat.
+pub(crate) fn distinct<T: Copy + Eq + Hash>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut seen = foldhash::HashSet::with_capacity(16);
+    items.filter(|&item| seen.insert(item)).collect()
 }
 
 /// Seeded randomness that is the same on 32-bit (the page) and 64-bit (the command line) targets.

@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::interval::{self, Estimate};
 use super::resample::{self, LANES, Lanes};
+use crate::hash::distinct;
 
 /// One answer. `predicted` is `None` when the reply names no class.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,8 +48,7 @@ type Scores = Option<[f64; 2]>;
 
 impl ClassCounts {
     pub fn new(answers: &[Labelled]) -> Self {
-        let mut seen = HashSet::default();
-        let mut truths: Vec<u32> = answers.iter().map(|answer| answer.truth).filter(|&it| seen.insert(it)).collect();
+        let mut truths = distinct(answers.iter().map(|answer| answer.truth));
         truths.sort_unstable();
         let classes: HashMap<u32, usize> = truths.into_iter().zip(0..).collect();
         let mut stretches: Vec<&[Labelled]> = answers.chunk_by(|a, b| a.cluster == b.cluster).collect();

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet, HashSetExt};
+use foldhash::HashMap;
 
 use super::tally::Tally;
+use crate::hash::distinct;
 use crate::text::word_key;
 
 /// An unseen question is compared with this many of each task's commonest wordings, which bounds its cost.
@@ -137,6 +138,5 @@ pub fn key(question: &str) -> String {
 
 /// Never empty: an empty key is one empty word.
 fn distinct_words(key: &str) -> Vec<&str> {
-    let mut seen = HashSet::with_capacity(16);
-    key.split(' ').filter(|word| seen.insert(*word)).collect()
+    distinct(key.split(' '))
 }

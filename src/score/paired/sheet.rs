@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use super::marking::{Marked, Marker, Rule};
 use super::{Group, Slice};
 use crate::bundle::{CueKind, task};
+use crate::hash::distinct;
 use crate::pace::{self, at_once, no_pause};
 use crate::protocol::paired::{AskedPair, Condition, PairKey};
 use crate::run::Run;
@@ -219,12 +220,6 @@ impl Sheet {
             None => Rule::Exact,
         }
     }
-}
-
-fn distinct<'a>(texts: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
-    // Collecting would make room for every line.
-    let mut seen = foldhash::HashSet::default();
-    texts.filter(|text| seen.insert(*text)).collect()
 }
 
 /// For each pair, whether its slot is there under all four cues. Prediction files name no slots;
